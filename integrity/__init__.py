@@ -1,0 +1,1 @@
+"""Whether the memory and the site that serves it are healthy."""

@@ -1,0 +1,36 @@
+"""The errors that people see. Each edge (command, API, page) shows them without a traceback."""
+
+
+class SidegraphError(Exception):
+    """Something went wrong for a known cause; `fix` says what to do about it."""
+
+    code = "error"
+
+    def __init__(self, cause: str, *, fix: str = "") -> None:
+        super().__init__(f"{cause} {fix}".strip())
+        self.cause = cause
+        self.fix = fix
+
+
+class InvalidInput(SidegraphError):
+    code = "invalid"
+
+
+class NotFound(SidegraphError):
+    code = "not-found"
+
+
+class NotAllowed(SidegraphError):
+    code = "not-allowed"
+
+
+class Conflict(SidegraphError):
+    """The record is not in the state that the caller expected."""
+
+    code = "conflict"
+
+
+class StoreUnavailable(SidegraphError):
+    """There is no store, or it cannot be used now."""
+
+    code = "store-unavailable"

@@ -1,0 +1,1 @@
+"""Source files to symbols and edges, and following a symbol through changes. No Django."""

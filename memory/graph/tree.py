@@ -1,0 +1,81 @@
+"""The files of a checkout as they are on disk now."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from memory import limits
+from memory.graph.graphify import Graphify
+from memory.graph.parses import Parses, Source
+from memory.graph.symbols import Outline, Symbol
+
+
+def blob_id(content: bytes) -> str:
+    """The id that git gives this content in a SHA-1 repository."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def folders_of(path: str) -> list[str]:
+    """The directories above a path, nearest first, without the root."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts) - 1, 0, -1)]
+
+
+class WorkingTree:
+    """A view for one answer: what it has read, it remembers."""
+
+    def __init__(
+        self,
+        root: Path,
+        files: Collection[str],
+        parses: Parses,
+        *,
+        blobs: dict[str, str] | None = None,
+        graphify: Graphify | None = None,
+    ) -> None:
+        self.root = root
+        self.files = files  # Tracked or not ignored, without the store.
+        self.parses = parses
+        self.graphify = graphify
+        self._blobs = blobs if blobs is not None else {}
+
+    @cached_property
+    def folders(self) -> set[str]:
+        parents = {path.rpartition("/")[0] for path in self.files} - {""}
+        return parents.union(*map(folders_of, parents))
+
+    def read(self, path: str) -> bytes:
+        """A file's content, cut just past the parse limit. Empty for a link, or what cannot be read."""
+        file = self.root / path
+        try:
+            if file.is_symlink() or not file.is_file():
+                return b""
+            with file.open("rb") as stream:
+                return stream.read(limits.SOURCE_BYTES + 1)
+        except OSError:
+            return b""
+
+    def source(self, path: str) -> Source:
+        if not self._blobs.get(path):
+            self._blobs[path] = blob_id(self.read(path))
+        return Source(path, self._blobs[path])
+
+    def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
+        sources = [self.source(path) for path in paths if path in self.files and self.parses.handles(path)]
+        parsed = self.parses.outlines(sources, lambda source: self.read(source.path))
+        return {source.path: outline for source, outline in parsed.items()}
+
+    def outline(self, path: str) -> Outline:
+        """Our own parse of a file, or else what Graphify knows of it."""
+        outline = self.outlines([path]).get(path, Outline())
+        if not outline.language and self.graphify and path in self.files:
+            return self.graphify.outline(path)
+        return outline
+
+    def find(self, path: str, name: str) -> list[Symbol]:
+        """The symbols of a file that a typed name can mean, Graphify's document nodes included."""
+        found = self.outline(path).find(name)
+        if not found and self.graphify and path in self.files:
+            return self.graphify.documents(path).find(name)
+        return found

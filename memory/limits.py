@@ -1,0 +1,10 @@
+"""Input beyond these is refused. docs/reference.md states them."""
+
+RECORD_FILE_BYTES = 1024 * 1024
+TEXT_BYTES = 64 * 1024
+ANCHORS = 200
+SEEDS = 200
+JSON_DEPTH = 50
+REQUEST_BYTES = 4 * 1024 * 1024
+# A larger source file is not parsed. It can still be an anchor, as a file.
+SOURCE_BYTES = 2 * 1024 * 1024
