@@ -1,0 +1,66 @@
+"""Which files a project has, and who is working on it."""
+
+import os
+from pathlib import Path
+
+from memory.git.layout import find_layout
+from memory.git.runner import GitError, fields, read_config, run
+
+# Without git there are no ignore rules to go by.
+DEPENDENCY_FOLDERS = frozenset(
+    {"__pycache__", "bower_components", "build", "dist", "node_modules", "site-packages", "target"}
+    | {"vendor", "venv"}
+)
+_UNTRACKED = "? "
+_SUBMODULE_MODE = "160000"
+
+
+def list_files(root: Path, exclude: str = "") -> list[str]:
+    """Sorted: tracked files, even deleted ones, and untracked ones not ignored. None under `exclude`."""
+    layout = find_layout(root)
+    if layout is None:
+        return _walk(root, exclude)
+    try:
+        files = _ask_git(root, exclude)
+    except GitError:
+        return _walk(root, exclude)
+    # A project in a folder that an outer repository ignores is, in effect, not in git.
+    return files if files or layout.top == root.resolve() else _walk(root, exclude)
+
+
+def user_name(root: Path) -> str:
+    """git's `user.name` here, or ""."""
+    try:
+        name = read_config(root).get("user.name", "")
+    except GitError:
+        return ""
+    return os.fsencode(name).decode(errors="replace").strip()
+
+
+def _ask_git(root: Path, exclude: str) -> list[str]:
+    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+    files = set()
+    # These options compare no content, so no filter can run and the config need not be read.
+    for entry in fields(run(root, "ls-files", *options, exclude=exclude, config={})):
+        if entry.startswith(_UNTRACKED):
+            if not entry.endswith("/"):  # A repository inside this one.
+                files.add(entry.removeprefix(_UNTRACKED))
+        elif not entry.startswith(_SUBMODULE_MODE, 2):
+            files.add(entry.partition("\t")[2])
+    return sorted(files)
+
+
+def _walk(root: Path, exclude: str) -> list[str]:
+    files: list[str] = []
+    for folder, folders, names in os.walk(root):
+        here = Path(folder).relative_to(root)
+        if here.parts and (".git" in folders or ".git" in names or "pyvenv.cfg" in names):
+            folders.clear()
+            continue
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".") and name not in DEPENDENCY_FOLDERS and here / name != Path(exclude)
+        ]
+        files += ((here / name).as_posix() for name in names if name != ".git")
+    return sorted(files)

@@ -1,0 +1,188 @@
+"""The one door to git: no prompts, no network, no optional locks, none of the repository's programs."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from memory.errors import SidegraphError
+
+TIMEOUT_SECONDS = 30.0
+
+# Every other GIT_ variable is dropped: inside a hook they describe some other operation, or repository.
+_INHERITED = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # No transport, so no ssh command, proxy or credential helper either.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NOGLOB_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+    "SIDEGRAPH_OFF": "",  # The value that filters are set to.
+}
+_SETTINGS = (
+    "core.alternateRefsCommand=",
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "color.ui=false",
+    "diff.autoRefreshIndex=false",
+    "gc.auto=0",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "maintenance.auto=false",
+    "submodule.recurse=false",
+)
+# Looking inside a submodule would run git there, under the submodule's own configuration.
+_NO_SUBMODULES = "--ignore-submodules=dirty"
+_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", _NO_SUBMODULES)
+_SWITCHES = {
+    "status": (_NO_SUBMODULES,),
+    **dict.fromkeys(("diff", "diff-files", "diff-index", "diff-tree", "log", "show"), _PLAIN_DIFF),
+}
+# These never pass a file through a filter, which saves asking which filters there are.
+_UNFILTERED = {"cat-file", "config", "diff-tree", "log", "ls-tree", "merge-base", "rev-list", "rev-parse"}
+
+
+class GitError(SidegraphError):
+    """git is missing, refused, or took too long."""
+
+    code = "git"
+
+    def __init__(self, cause: str, *, fix: str = "", status: int | None = None) -> None:
+        super().__init__(cause, fix=fix)
+        self.status = status  # None when git did not run to its end.
+
+
+class Process:
+    """A running git command. Start several to run them side by side.
+
+    `options` are ours. Whatever comes from a user or a file goes in `revisions`, `paths` or `exclude`,
+    where it cannot be read as an option or a glob. `config` saves a process if the caller has read it.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        command: str,
+        *options: str,
+        revisions: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        exclude: str = "",
+        config: dict[str, str] | None = None,
+        piped: bool = False,
+    ) -> None:
+        self.command = command
+        if any(not revision or revision.startswith("-") for revision in revisions):
+            raise GitError(f"Not a revision: {' '.join(revisions)!r}.", fix="Name a commit, branch or tag.")
+        if config is None:
+            config = {} if command in _UNFILTERED else read_config(root)
+        arguments = ["git", "-C", str(root), "--no-pager", *_overrides(config), command]
+        arguments += [*_SWITCHES.get(command, ()), *options, *revisions, *_pathspecs(paths, exclude)]
+        try:
+            self.child = subprocess.Popen(
+                arguments,
+                env=_environment(),
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,  # No terminal to prompt on, and one group to end.
+            )
+        except (OSError, ValueError) as error:
+            raise GitError(f"git could not be started: {error}.", fix="Check that it is on PATH.") from error
+
+    def output(self, feed: bytes | None = None, *, timeout: float = TIMEOUT_SECONDS) -> bytes:
+        try:
+            output, errors = self.child.communicate(feed, timeout)
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {self.command} took more than {timeout:g} seconds.") from None
+        finally:
+            self.close()
+        if self.child.returncode:
+            reason = errors.decode(errors="replace").strip().partition("\n")[0] or "no reason given"
+            raise GitError(f"git {self.command} failed: {reason}", status=self.child.returncode)
+        return output
+
+    def kill(self) -> None:
+        if self.child.poll() is not None:
+            return
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self.child.kill()
+            else:
+                os.killpg(self.child.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self.child.wait()
+        for pipe in filter(None, (self.child.stdin, self.child.stdout, self.child.stderr)):
+            with suppress(OSError):
+                pipe.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def run(
+    root: Path,
+    command: str,
+    *options: str,
+    revisions: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    exclude: str = "",
+    config: dict[str, str] | None = None,
+    feed: bytes | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+) -> bytes:
+    """The output of one git command, run in `root`. See `Process` for the arguments."""
+    process = Process(
+        root,
+        command,
+        *options,
+        revisions=revisions,
+        paths=paths,
+        exclude=exclude,
+        config=config,
+        piped=feed is not None,
+    )
+    return process.output(feed, timeout=timeout)
+
+
+def read_config(root: Path) -> dict[str, str]:
+    """git's settings here. Where one is set twice, the last wins."""
+    entries = (entry.partition("\n") for entry in fields(run(root, "config", "-z", "--list")))
+    return {key: value for key, _, value in entries}
+
+
+def fields(output: bytes) -> list[str]:
+    """The fields of `-z` output, decoded as file names are, so that any name can be opened again."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _environment() -> dict[str, str]:
+    kept = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key in _INHERITED}
+    return kept | _ENVIRONMENT
+
+
+def _overrides(keys: Iterable[str]) -> list[str]:
+    filters = sorted({key.rpartition(".")[0] for key in keys if key.startswith("filter.")})
+    # Unlike `-c`, `--config-env` copes with a filter whose name holds an equals sign.
+    return [part for setting in _SETTINGS for part in ("-c", setting)] + [
+        f"--config-env={name}.{key}=SIDEGRAPH_OFF"
+        for name in filters
+        for key in ("clean", "smudge", "process", "required")
+    ]
+
+
+def _pathspecs(paths: Sequence[str], exclude: str) -> list[str]:
+    if not exclude:
+        return ["--", *(f":(literal){path}" for path in paths)] if paths else []
+    return [*_pathspecs(paths or ["."], ""), f":(exclude,literal){exclude}"]

@@ -1,0 +1,111 @@
+"""What git says about a checkout, in a form that is fit to be committed."""
+
+import os
+import re
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from memory.git.layout import Layout, find_layout, head_commit
+from memory.git.runner import GitError, Process, fields, read_config
+
+DIRTY_FILES_KEPT = 20
+SUBJECT_CHARACTERS = 200
+TIMEOUT_SECONDS = 5.0  # A capture is worth more than its git state.
+
+_STATUS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_HOST = r"(?P<host>[\w.-]+|\[[0-9a-f:]+\])"
+_URL = re.compile(rf"(?!file:)[a-z][a-z0-9+.-]*://(?:.*@)?{_HOST}(?::\d*)?(?P<path>/[^?#]*)?(?:[?#].*)?")
+_SCP = re.compile(rf"(?![a-z]:|file:)(?:[^/]*@)?{_HOST}:(?!:|//)(?P<path>[^?#@]*)")
+# `git pull` names its source in the subject of a merge.
+_USER_INFO = re.compile(r"(?<=://)\S*@")
+_LOCAL_PATH = re.compile(r"""(?<![^\s'"(=`])(?:file://|~?/(?=[^\s/]+/)|[A-Za-z]:[\\/]|\\\\)[^\s'")`]*""")
+
+
+def observe(root: Path, exclude: str = "") -> dict[str, Any]:
+    """The state of the checkout, leaving out the `exclude` directory. Empty outside git. Never raises.
+
+    Always `branch`, `commit`, `subject`, `worktree` and `remote`, each "" if there is none. Then
+    `dirty_count`, `dirty_files` and `diffstat`; `unreadable: true` stands for those that git would not give.
+    """
+    layout = find_layout(root)
+    if layout is None:
+        return {}
+    commit = head_commit(root)
+    state = {"branch": "", "commit": commit, "subject": "", "worktree": _text(layout.worktree), "remote": ""}
+    try:
+        _ask_git(state, root, layout, exclude)
+    except GitError:
+        return {**state, "unreadable": True}
+    return state
+
+
+def normalise_remote(url: str) -> str:
+    """`host/owner/name` for every spelling of a remote, without user, password or port. "" if it is local."""
+    url = url.strip().lower()
+    match = _URL.fullmatch(url) or _SCP.fullmatch(url)
+    if match is None:
+        return ""
+    path = (match["path"] or "").strip("/").removesuffix(".git")
+    return f"{match['host']}/{path}".rstrip("/")
+
+
+def _ask_git(state: dict[str, Any], root: Path, layout: Layout, exclude: str) -> None:
+    """Fill in `state` piece by piece, so that a refusal keeps what was learned before it."""
+    commit = state["commit"]
+    config = read_config(root)
+    state["remote"] = _remote(config)
+    with ExitStack() as running:
+
+        def start(command: str, *options: str, revisions: tuple[str, ...] = ()) -> Process:
+            return running.enter_context(
+                Process(
+                    root, command, *options, revisions=revisions, paths=["."], exclude=exclude, config=config
+                )
+            )
+
+        status = start("status", *_STATUS)
+        diff = start("diff-index", "--numstat", "-z", revisions=(commit,)) if commit else None
+        if commit:
+            with suppress(GitError):
+                log = Process(root, "log", "-1", "--format=%s", revisions=[commit])
+                state["subject"] = _subject(log.output(timeout=TIMEOUT_SECONDS))
+        state |= _status(status.output(timeout=TIMEOUT_SECONDS), root.resolve().relative_to(layout.top))
+        state["diffstat"] = _diffstat(diff.output(timeout=TIMEOUT_SECONDS) if diff else b"")
+
+
+def _status(output: bytes, folder: Path) -> dict[str, Any]:
+    prefix = "".join(f"{part}/" for part in folder.parts)
+    branch, dirty = "", set()
+    for entry in fields(output):
+        if entry.startswith("# branch.head ") and not entry.endswith(" (detached)"):
+            branch = entry.split(" ", 2)[2]
+        elif entry[0] in _FIELDS_BEFORE_PATH:
+            dirty.add(entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1].removeprefix(prefix))
+    kept = [_text(path) for path in sorted(dirty)[:DIRTY_FILES_KEPT]]
+    return {"branch": _text(branch), "dirty_count": len(dirty), "dirty_files": kept}
+
+
+def _diffstat(output: bytes) -> dict[str, int]:
+    """Lines changed in tracked files. git counts a binary file as "-"."""
+    counts = [entry.split("\t", 2) for entry in fields(output)]
+    return {
+        "insertions": sum(int(added) for added, _, _ in counts if added != "-"),
+        "deletions": sum(int(removed) for _, removed, _ in counts if removed != "-"),
+    }
+
+
+def _remote(config: dict[str, str]) -> str:
+    urls = [url for key, url in config.items() if key.startswith("remote.") and key.endswith(".url")]
+    return _text(normalise_remote(config.get("remote.origin.url", urls[0] if urls else "")))
+
+
+def _subject(output: bytes) -> str:
+    subject = _LOCAL_PATH.sub("[path]", _USER_INFO.sub("", output.decode(errors="replace").strip()))
+    return subject[:SUBJECT_CHARACTERS]
+
+
+def _text(name: str) -> str:
+    """A name from the file system as valid Unicode."""
+    return os.fsencode(name).decode(errors="replace")
