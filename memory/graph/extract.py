@@ -1,0 +1,86 @@
+"""One file's content to its outline, or to its fingerprints. Nothing here is cached."""
+
+import hashlib
+from collections.abc import Collection
+
+from memory.graph import syntax, tokens
+from memory.graph.content import source_text
+from memory.graph.fingerprints import Fingerprint, fingerprint_text, fingerprint_tokens
+from memory.graph.reader import Definition
+from memory.graph.symbols import Outline, Symbol
+from memory.graph.versions import grammar_version
+
+
+def outline(language: str, content: bytes) -> Outline:
+    source = source_text(content)
+    parsed = syntax.parse(language, source) if source is not None else None
+    if not parsed:
+        return Outline()
+    reader = parsed.reader
+    symbols = []
+    for name, group in _by_name(reader.definitions).items():
+        overloads = _overloads(group)
+        symbol = _symbol(name, group, reader.source)
+        if len(overloads) > 1:
+            symbols.append(symbol._replace(signature=""))
+            symbols += [_symbol(name, each, reader.source).as_overload() for each in overloads.values()]
+        else:
+            symbols.append(symbol)
+    return Outline(language, tuple(symbols), parsed.root.has_error, reader.uses().pack())
+
+
+def fingerprints(language: str, content: bytes, names: Collection[str] | None) -> dict[str, Fingerprint]:
+    """Of the named symbols that exist, or of all. The name "" is the whole file."""
+    source = source_text(content) if language else None
+    parsed = syntax.parse(language, source) if source is not None else None
+    if not parsed:
+        return {"": fingerprint_text(content)} if names and "" in names else {}
+    reader = parsed.reader
+    groups = _by_name(reader.definitions)
+    for name, group in list(groups.items()):
+        overloads = _overloads(group)
+        if len(overloads) > 1 or names is not None:
+            groups |= {name + signature: each for signature, each in overloads.items()}
+    streams = {
+        name: tokens.of_symbol(reader, group)
+        for name, group in groups.items()
+        if names is None or name in names
+    }
+    if names and "" in names:
+        streams[""] = tokens.of_nodes(reader, [parsed.root])
+    grammar = grammar_version(language)
+    return {name: fingerprint_tokens(stream, grammar) for name, stream in streams.items()}
+
+
+def _by_name(definitions: list[Definition]) -> dict[str, list[Definition]]:
+    groups: dict[str, list[Definition]] = {}
+    for definition in definitions:
+        groups.setdefault(definition.name, []).append(definition)
+    return groups
+
+
+def _overloads(group: list[Definition]) -> dict[str, list[Definition]]:
+    overloads: dict[str, list[Definition]] = {}
+    for definition in group:
+        if definition.signature:
+            overloads.setdefault(definition.signature, []).append(definition)
+    return overloads
+
+
+def _symbol(name: str, group: list[Definition], source: bytes) -> Symbol:
+    body = hashlib.blake2b(digest_size=8)
+    spans = []
+    for definition in group:
+        first, last = definition.nodes[0], definition.nodes[-1]
+        row, column = last.end_point
+        spans.append((first.start_point[0] + 1, row + 1 if column else row))
+        name_start, name_end = definition.name_node.byte_range
+        for node in definition.nodes:
+            start, end = node.byte_range
+            code = source[start:end]
+            if start <= name_start < end:
+                code = source[start:name_start] + source[name_end:end]
+            body.update(code.translate(None, b" \t\n\r\f"))
+    # `retry = None` above `def retry` is a function.
+    main = next((each for each in group if each.kind not in ("constant", "field")), group[0])
+    return Symbol(name, main.kind, main.parent, tuple(dict.fromkeys(spans)), body.hexdigest(), main.signature)

@@ -1,0 +1,75 @@
+"""Finding files by the parts of their paths, for resolving imports."""
+
+import posixpath
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+class FileIndex:
+    def __init__(self, files: Collection[str], read: Callable[[str], bytes]) -> None:
+        self._files = files
+        self._read = read
+        self._texts: dict[str, str] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._files
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        by_name: dict[str, list[str]] = {}
+        by_folder: dict[str, list[str]] = {}
+        for path in self._files:
+            folder, _, name = path.rpartition("/")
+            by_name.setdefault(name, []).append(path)
+            by_folder.setdefault(folder, []).append(path)
+        return by_name, by_folder
+
+    def text(self, path: str) -> str:
+        """The content of a project file such as `go.mod`."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path).decode(errors="replace")
+        return self._texts[path]
+
+    def ending(self, tail: str) -> list[str]:
+        """The files whose paths end with these whole segments."""
+        named = self._index[0].get(tail.rpartition("/")[2], [])
+        ending = f"/{tail}"
+        return sorted(path for path in named if path.endswith(ending) or path == tail)
+
+    def within(self, folder: str, suffix: str) -> list[str]:
+        return sorted(path for path in self._index[1].get(folder, []) if path.endswith(suffix))
+
+    def first(self, base: str, endings: Iterable[str]) -> list[str]:
+        """The first of these files that exists, if any does."""
+        paths = ((base + ending).lstrip("/") for ending in endings)
+        return next(([path] for path in paths if path in self._files), [])
+
+    def above(self, path: str, *names: str) -> str:
+        """The nearest file of one of these names in the folders around a path, or ""."""
+        while path:
+            path = folder_of(path)
+            if found := self.first(f"{path}/", names):
+                return found[0]
+        return ""
+
+    @staticmethod
+    def beside(path: str, relative: str) -> str:
+        joined = posixpath.normpath(posixpath.join(folder_of(path), relative))
+        return "" if joined == "." else joined
+
+    @staticmethod
+    def nearest(path: str, candidates: list[str]) -> list[str]:
+        """The candidate that shares the most folders with a path. None of them if that is a tie."""
+        if len(candidates) < 2:
+            return candidates
+        folders = path.split("/")[:-1]
+        shared = [len(posixpath.commonprefix([folders, each.split("/")[:-1]])) for each in candidates]
+        return [candidates[shared.index(max(shared))]] if shared.count(max(shared)) == 1 else []

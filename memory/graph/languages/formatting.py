@@ -1,0 +1,89 @@
+"""Rewrites that undo what formatters do, for the fingerprints of several languages."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from memory.graph.languages.base import COMMENTS, Items, Rewrite, parts, text
+from memory.graph.tokens import children, group
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+def nothing(node: Node, source: bytes) -> Items:
+    return []
+
+
+def unwrap(node: Node, source: bytes) -> Items:
+    """For parentheses: the tree keeps the grouping that they made."""
+    return children(node)
+
+
+def verbatim(node: Node, source: bytes) -> Items:
+    """For a literal, in which every character counts."""
+    return [text(node, source) or '""']
+
+
+def squeezed(node: Node, source: bytes) -> Items:
+    """For code that the grammar leaves as text."""
+    code = re.findall(
+        r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|/\*.*?(?:\*/|$)|//[^\n]*|\w+|[^\s\\]""",
+        text(node, source),
+        re.S,
+    )
+    return [token for token in code if not token.startswith(("/*", "//"))]
+
+
+def punctuated(node: Node, source: bytes) -> Items:
+    """For nodes in which separators say what the tree does not: `for (;a;)`, `[a,,b]`."""
+    items = [child for child in node.children if child.type not in COMMENTS]
+    if len(items) > 3 and items[-2].type == "," and items[-3].type != ",":
+        del items[-2]
+    return group(node.type, [item.type if item.type in (",", ";") else item for item in items])
+
+
+def number(node: Node, source: bytes) -> Items:
+    """`0XFF`, `1.50`, `.5`, `1.` and `1E+3` in one spelling. A float stays a float."""
+    literal = text(node, source).lower().replace("_", "")
+    if decimal := re.fullmatch(r"(\d*)(?:(\.)(\d*))?(?:e\+?(-?)0*(\d+))?([a-z]*)", literal):
+        whole, dot, fraction, sign, exponent, suffix = decimal.groups("")
+        literal = f"{whole or 0}{dot}{fraction.rstrip('0')}{exponent and 'e'}{sign}{exponent}{suffix}"
+    return [literal]
+
+
+def unquote(content: str) -> str:
+    """A string's content without the escapes that depend on which quotes are around it."""
+    if "\\" not in content:
+        return content
+    return re.sub(r"\\(.)", lambda m: {"'": "'", '"': '"', "\n": ""}.get(m[1], m[0]), content, flags=re.S)
+
+
+def quoted(node: Node, source: bytes) -> Items:
+    return ['"' + unquote(text(node, source)[1:-1])]
+
+
+def bare(node: Node, *wrappers: str) -> Node:
+    """The expression inside any number of parentheses."""
+    while node.type in wrappers and len(inner := parts(node)) == 1:
+        node = inner[0]
+    return node
+
+
+def sorted_children(*types: str) -> Rewrite:
+    """For a list in which formatters sort each run of children of these types."""
+
+    def rewrite(node: Node, source: bytes) -> Items:
+        items: list[Node] = []
+        run: list[Node] = []
+        for child in [*children(node), None]:
+            if child and child.type in types:
+                run.append(child)
+                continue
+            items += sorted(run, key=lambda each: sorted(re.findall(r"\w+", text(each, source))))
+            items += [child] if child else []
+            run = []
+        return group(node.type, items)
+
+    return rewrite

@@ -1,0 +1,53 @@
+"""Bytes to a syntax tree, and to what a language's rules find in it."""
+
+import time
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+import tree_sitter
+
+from memory.graph import languages
+from memory.graph.reader import Reader
+
+# Processor time, so that a busy machine gives the same outline. The largest honest file takes about one.
+PARSE_SECONDS = 5.0
+_CHUNK = 4096
+
+
+class Parsed(NamedTuple):
+    root: tree_sitter.Node
+    reader: Reader
+
+
+@cache
+def _grammar(name: str) -> tuple[tree_sitter.Language, tree_sitter.Query]:
+    entry = languages.REGISTRY[name]
+    grammar = tree_sitter.Language(getattr(import_module(entry.wheel), entry.loader)())
+    # Patterns of one node match in linear time. Dialects share rules, so a grammar may lack some types.
+    types = [f"({kind})" for kind in languages.load(name).rules if grammar.id_for_node_kind(kind, True)]
+    return grammar, tree_sitter.Query(grammar, f"[{' '.join(types)}] @node")
+
+
+def parse(name: str, source: bytes) -> Parsed | None:
+    """None if it takes too long, as recovering from some errors does."""
+    grammar, query = _grammar(name)
+    deadline = time.thread_time() + PARSE_SECONDS
+
+    def read(offset: int, _point: object) -> bytes:
+        if time.thread_time() > deadline:
+            return b""
+        end = offset + _CHUNK
+        while end < len(source) and source[end] & 0xC0 == 0x80:  # Never cut a character.
+            end += 1
+        return source[offset:end]
+
+    root = tree_sitter.Parser(grammar).parse(read).root_node
+    if time.thread_time() > deadline:
+        return None
+    cursor = tree_sitter.QueryCursor(query)
+    nodes = cursor.captures(root).get("node", [])
+    nodes.sort(key=lambda node: (node.start_byte, -node.end_byte, -node.descendant_count))
+    reader = Reader(languages.load(name), source)
+    reader.read(nodes)
+    return Parsed(root, reader)
