@@ -6,13 +6,16 @@ from collections.abc import Collection
 from memory.graph import syntax, tokens
 from memory.graph.content import source_text
 from memory.graph.fingerprints import Fingerprint, fingerprint_text, fingerprint_tokens
+from memory.graph.languages import MARKDOWN, markdown
 from memory.graph.reader import Definition
 from memory.graph.symbols import Outline, Symbol
 from memory.graph.versions import grammar_version
 
 
 def outline(language: str, content: bytes) -> Outline:
-    source = source_text(content)
+    source = source_text(content, prose=language == MARKDOWN)
+    if source is not None and language == MARKDOWN:
+        return Outline(language, tuple(map(_heading, _sections(source).values())))
     parsed = syntax.parse(language, source) if source is not None else None
     if not parsed:
         return Outline()
@@ -31,7 +34,12 @@ def outline(language: str, content: bytes) -> Outline:
 
 def fingerprints(language: str, content: bytes, names: Collection[str] | None) -> dict[str, Fingerprint]:
     """Of the named symbols that exist, or of all. The name "" is the whole file."""
-    source = source_text(content) if language else None
+    source = source_text(content, prose=language == MARKDOWN) if language else None
+    if source is not None and language == MARKDOWN:
+        texts = {name: "\n".join(each.text for each in group) for name, group in _sections(source).items()}
+        texts[""] = source.decode()
+        wanted = [name for name in texts if (name if names is None else name in names)]
+        return {name: fingerprint_tokens(markdown.words(texts[name]), language) for name in wanted}
     parsed = syntax.parse(language, source) if source is not None else None
     if not parsed:
         return {"": fingerprint_text(content)} if names and "" in names else {}
@@ -50,6 +58,19 @@ def fingerprints(language: str, content: bytes, names: Collection[str] | None) -
         streams[""] = tokens.of_nodes(reader, [parsed.root])
     grammar = grammar_version(language)
     return {name: fingerprint_tokens(stream, grammar) for name, stream in streams.items()}
+
+
+def _sections(source: bytes) -> dict[str, list[markdown.Section]]:
+    groups: dict[str, list[markdown.Section]] = {}
+    for section in markdown.sections(source.decode()):
+        groups.setdefault(section.name, []).append(section)
+    return groups
+
+
+def _heading(group: list[markdown.Section]) -> Symbol:
+    text = "".join(word for section in group for word in section.text.split())
+    body = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return Symbol(group[0].name, "heading", group[0].parent, tuple((s.first, s.last) for s in group), body)
 
 
 def _by_name(definitions: list[Definition]) -> dict[str, list[Definition]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memory.graph.languages.base import Language, parts
+from memory.graph.languages.base import FIRST, Language, parts
 from memory.graph.symbols import SELF, UNKNOWN, Import, Uses
 
 if TYPE_CHECKING:
@@ -16,7 +16,20 @@ MAX_NESTING = 40
 MAX_NAME = 400
 MAX_PATH_NODES = 16
 
-_WORDS = frozenset({"constant", "name", "this", "self", "super", "base", "crate", "relative_scope"})
+_WORDS = frozenset(
+    {
+        "constant",
+        "name",
+        "this",
+        "self",
+        "super",
+        "base",
+        "crate",
+        "relative_scope",
+        "variable_name",
+        "instance_variable",
+    }
+)
 
 
 class Definition(NamedTuple):
@@ -50,6 +63,7 @@ class Reader:
         self.language = language
         self.source = source
         self.package = ""
+        self.namespaces: set[str] = set()  # Opened in this file, and so not part of any name.
         self.definitions: list[Definition] = []
         self.scope = Scope("", "file", len(source) + 1, {}, None, 0)
         self._imports: list[Import] = []
@@ -79,7 +93,10 @@ class Reader:
             node = pending.pop()
             kind = node.type
             if (fields := self.language.paths.get(kind)) is not None:
-                pending += filter(None, map(node.child_by_field_name, fields)) if fields else parts(node)
+                if fields and fields[0] != FIRST:
+                    pending += filter(None, map(node.child_by_field_name, fields))
+                else:
+                    pending += parts(node)[: 1 if fields else None]
             elif kind.endswith("identifier") or kind in _WORDS:
                 segments.append(self.text(node))
             else:
@@ -126,6 +143,8 @@ class Reader:
             if enter:
                 self.enter(node, self.scope.name, "function")
             return
+        if parent == self.scope.name:
+            self.scope.variables.pop(name, None)
         self.definitions.append(Definition(qualified, kind, parent, [*before, node], name_node, signature))
         if enter:
             self.enter(node, qualified, kind)
@@ -153,7 +172,7 @@ class Reader:
             self._bases.setdefault(self.scope.name, []).extend(filter(None, map(self.dotted, bases)))
 
     def imports(self, module: str, name: str = "", local: str = "") -> None:
-        if len(module) + len(name) + len(local) <= MAX_NAME:
+        if (module or name != local) and len(module) + len(name) + len(local) <= MAX_NAME:
             self._imports.append(Import(self.scope.name, module, name, local))
 
     def uses(self) -> Uses:

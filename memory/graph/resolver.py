@@ -58,19 +58,24 @@ class Resolver:
             return None
         if head in (SELF, SUPER):
             owner = self._owner(path, scope)
-            starts = [] if not owner else [owner] if head == SELF else self.bases(owner)
+            starts = list(dict.fromkeys([Place(path, owner), self._type(path, owner)])) if owner else []
+            if head == SUPER:
+                starts = [base for start in starts for base in self.bases(start)]
             return next(filter(None, (self._descend(start, rest) for start in starts)), None)
         language = self._language(path)
         for outer in _outwards(scope):
             symbol = self.outline(path).get(outer)
             in_type = not symbol or symbol.kind in _TYPES
             if in_type and language.implicit_self:
-                found = self._member(self._type(path, outer), head)
+                found = self._member(Place(path, outer), head) or self._member(self._type(path, outer), head)
                 # A constructor has the name of its class, which is what `new` and static calls mean.
                 if found and found.name.split(".")[-2:] != [head, head]:
                     return self._descend(found, rest)
-            elif (not in_type or outer == scope) and self.outline(path).get(f"{outer}.{head}"):
-                return self._descend(Place(path, f"{outer}.{head}"), rest)
+            elif (symbol and (outer == scope or symbol.kind not in ("class", "type"))) and (
+                # A member of an object or of an anonymous class is not in scope by its bare name.
+                (inner := self.outline(path).get(f"{outer}.{head}")) and (inner.kind != "method" or in_type)
+            ):
+                return self._descend(Place(path, inner.name), rest)
             if found := self._import(path, outer, segments):
                 return found
         if self.outline(path).get(dotted):
@@ -85,6 +90,8 @@ class Resolver:
         found = self.resolve(path, scope, dotted)
         if found and not found.name:  # A CommonJS module can be called.
             found = self._global(found.path, DEFAULT)
+        if found and self._language(found.path).has_headers:
+            return self._nearby(*found) or found
         return found if found and found.name else None
 
     def guess(self, path: str, dotted: str) -> Place | None:
@@ -131,16 +138,16 @@ class Resolver:
     def _language(self, path: str) -> Language:
         return languages.load(languages.language_of(path))
 
-    def _owner(self, path: str, scope: str) -> Place | None:
-        """What `self` is in a scope."""
+    def _owner(self, path: str, scope: str) -> str:
+        """The name of what `self` is in a scope."""
         outline = self.outline(path)
         for name in _outwards(scope):
             symbol = outline.get(name)
             if not symbol or symbol.kind in _TYPES:
-                return self._type(path, name)
+                return name
             if symbol.kind == "method":
-                return self._type(path, symbol.parent)
-        return None
+                return symbol.parent
+        return ""
 
     def _type(self, path: str, name: str) -> Place:
         """Where a type is declared, which need not be the file that has its methods."""

@@ -32,6 +32,11 @@ def _grammar(name: str) -> tuple[tree_sitter.Language, tree_sitter.Query]:
 def parse(name: str, source: bytes) -> Parsed | None:
     """None if it takes too long, as recovering from some errors does."""
     grammar, query = _grammar(name)
+    language = languages.load(name)
+    if not source.endswith(b"\n"):  # Some grammars need the last statement to be ended.
+        source += b"\n"
+    if language.prepare:
+        source = language.prepare(source)
     deadline = time.thread_time() + PARSE_SECONDS
 
     def read(offset: int, _point: object) -> bytes:
@@ -48,6 +53,6 @@ def parse(name: str, source: bytes) -> Parsed | None:
     cursor = tree_sitter.QueryCursor(query)
     nodes = cursor.captures(root).get("node", [])
     nodes.sort(key=lambda node: (node.start_byte, -node.end_byte, -node.descendant_count))
-    reader = Reader(languages.load(name), source)
+    reader = Reader(language, source)
     reader.read(nodes)
     return Parsed(root, reader)

@@ -24,8 +24,12 @@ def terms(outline: Outline) -> set[str]:
         word = _module_word(module, outline.language)
         if module:
             found.add(_term("imports", word))
+        if outline.language == "go" and re.fullmatch(r"[^/]+(/[^/]+){0,2}(/v\d+)?", module):
+            found.add(_term("imports", _RELATIVE))  # It may be the package at the root.
+        if outline.language == "rust" and "." not in module:
+            found.add(_term("imports", "lib"))  # It may be a crate, whose name is in no path.
         if name:
-            found.add(_term("uses", name))
+            found.add(_term("uses", _last_segment(name)))
         if module and outline.language in _SCRIPTS:
             if name in ("", DEFAULT):
                 found.add(_term("default", word))
@@ -60,7 +64,7 @@ def incoming_words(path: str, name: str = "") -> set[str]:
     if not name or _may_be_default(path, name):
         found |= _file_words(path)
     if _RELATIVE in found:
-        spellings = {"python": ["from ."], "rust": ["crate", "super", "self"]}
+        spellings = {"python": ["from ."], "go": ["import"], "rust": ["crate", "super", "self", "use "]}
         scripts = [dots + quote for dots in (".", "./") for quote in "'\""]
         found = found - {_RELATIVE} | set(spellings.get(language_of(path), scripts))
     return found

@@ -35,7 +35,7 @@ def of_nodes(reader: Reader, nodes: Sequence[Node], names: Collection[tuple[int,
     while pending:
         node = pending.pop()
         if isinstance(node, str):
-            tokens.append(node)
+            tokens += [node] if node else []
             continue
         kind = node.type
         if kind in _IMPLIED:
@@ -47,7 +47,9 @@ def of_nodes(reader: Reader, nodes: Sequence[Node], names: Collection[tuple[int,
         if kind in annotations:
             tokens.append(ANNOTATION)
             pending.append(END_ANNOTATION)
-        if kind in rewrites and (items := rewrites[kind](node, source)) is not None:
+        # A keyword may have the type of a literal: TypeScript's `string`.
+        rewrite = rewrites.get(kind) if node.is_named or kind[0] == "#" else None
+        if rewrite and (items := rewrite(node, source)) is not None:
             pending += reversed(items)
         elif node.child_count:
             tokens.append(OPEN + kind)
@@ -71,7 +73,9 @@ def _hide_mentions(reader: Reader, definition: Definition, tokens: list[str]) ->
     if definition.kind in ("constant", "field") or name not in tokens:
         return
     bare = definition.kind != "method" or reader.language.implicit_self
-    selves = {word for word in reader.language.receivers if word not in ("super", "base", "parent")}
+    selves = {word for word in reader.language.receivers if word not in ("super", "base", "parent")} | {
+        "this"
+    }
     places = [index for index, token in enumerate(tokens) if token[0] not in (OPEN, CLOSE)]
     for position, index in enumerate(places):
         if tokens[index] != name:

@@ -39,7 +39,7 @@ def wheel_version(package: str) -> str:
 def grammar_version(language: str) -> str:
     """The same on every machine that has the same grammar: `python-0.25.0`."""
     wheel = REGISTRY[language].wheel
-    return f"{wheel.removeprefix('tree_sitter_')}-{wheel_version(wheel)}"
+    return f"{wheel.removeprefix('tree_sitter_')}-{wheel_version(wheel)}" if wheel else language
 
 
 @cache

@@ -21,6 +21,18 @@ MARKDOWN = "markdown"  # Read line by line, with no grammar.
 
 REGISTRY = {
     "python": Entry("py pyi pyw", "tree_sitter_python"),
+    "javascript": Entry("js jsx mjs cjs", "tree_sitter_javascript"),
+    "typescript": Entry("ts mts cts", "tree_sitter_typescript", "language_typescript", "javascript"),
+    "tsx": Entry("tsx", "tree_sitter_typescript", "language_tsx", "javascript"),
+    "go": Entry("go", "tree_sitter_go"),
+    "rust": Entry("rs", "tree_sitter_rust"),
+    "java": Entry("java", "tree_sitter_java"),
+    "csharp": Entry("cs", "tree_sitter_c_sharp"),
+    "ruby": Entry("rb rake gemspec", "tree_sitter_ruby"),
+    "php": Entry("php", "tree_sitter_php", "language_php"),
+    "c": Entry("c", "tree_sitter_c"),
+    "cpp": Entry("h cc cpp cxx hh hpp hxx", "tree_sitter_cpp"),
+    MARKDOWN: Entry("md markdown mdx", ""),
 }
 
 _BY_SUFFIX = {suffix: name for name, entry in REGISTRY.items() for suffix in entry.suffixes.split()}

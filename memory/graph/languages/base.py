@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -16,13 +17,14 @@ Rule: TypeAlias = "Callable[[Reader, Node], None]"
 Items: TypeAlias = "Sequence[Node | str]"
 Rewrite: TypeAlias = "Callable[[Node, bytes], Items | None]"
 
+FIRST = "0"  # In `Language.paths`: the first child, where the grammar gives it no field.
 COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
 
 
 class Language(NamedTuple):
     # Symbols and uses. A rule is called for each node of its type, outer nodes first.
     rules: Mapping[str, Rule]
-    # Node types that make up a dotted name, each with the fields that hold its parts.
+    # Node types that make up a dotted name, each with the fields that hold its parts, or none for all.
     paths: Mapping[str, tuple[str, ...]]
     # Edges. The files that a module, as written in the given file, can be.
     locate: Callable[[FileIndex, str, str], list[str]]
@@ -33,6 +35,8 @@ class Language(NamedTuple):
     packaged: bool = False  # Whether a nearby file is seen only from its package, or by importing that.
     submodules: str = ""  # What joins a module's name to that of a module inside it, if anything does.
     qualified_names: bool = False  # Whether a name can spell out its module with no import.
+    has_headers: bool = False  # Whether a declaration stands for the definition in a nearby file.
+    prepare: Callable[[bytes], bytes] | None = None  # Removes what the grammar trips on. Keeps the lines.
     # Fingerprints. Any change to these changes digests: raise `fingerprints.SCHEME` with it.
     rewrites: Mapping[str, Rewrite] = {}  # Returning None leaves the node as it is.
     annotations: frozenset[str] = frozenset()  # Optional types: they count for drift, not for similarity.
@@ -82,3 +86,28 @@ def declares(name: str, type: str = "type") -> Rule:
 def anonymous(reader: Reader, node: Node) -> None:
     """The rule for a function with no name: its variables are not those of the code around it."""
     reader.enter(node, reader.scope.name, "function")
+
+
+def preceding(node: Node, kind: str) -> list[Node]:
+    """The decorators or attributes that the grammar puts beside a definition rather than in it."""
+    found = []
+    sibling = node.prev_named_sibling
+    while sibling and (sibling.type == kind or sibling.type in COMMENTS):
+        if sibling.type == kind:
+            found.append(sibling)
+        sibling = sibling.prev_named_sibling
+    return found[::-1]
+
+
+def signature(types: list[str]) -> str:
+    """`(int,List,String[])`: parameter types without packages and type arguments."""
+    plain = []
+    for written in types:
+        depth, kept = 0, []
+        for piece in re.split(r"([<>])", written[:400]):
+            depth += piece == "<"
+            kept.append("" if depth else piece)
+            depth -= piece == ">"
+        unqualified = re.sub(r"\w*(?:::|\.(?=\w))", "", "".join(kept).replace("...", "[]"))
+        plain.append(re.sub(r" ?([^\w ]) ?", r"\1", " ".join(unqualified.split())))
+    return f"({','.join(plain)})"

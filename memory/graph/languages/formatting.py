@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from memory.graph.languages.base import COMMENTS, Items, Rewrite, parts, text
+from memory.graph.languages.base import COMMENTS, Items, Rewrite, child, parts, text
 from memory.graph.tokens import children, group
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def squeezed(node: Node, source: bytes) -> Items:
 
 def punctuated(node: Node, source: bytes) -> Items:
     """For nodes in which separators say what the tree does not: `for (;a;)`, `[a,,b]`."""
-    items = [child for child in node.children if child.type not in COMMENTS]
+    items = [each for each in node.children if each.type not in COMMENTS]
     if len(items) > 3 and items[-2].type == "," and items[-3].type != ",":
         del items[-2]
     return group(node.type, [item.type if item.type in (",", ";") else item for item in items])
@@ -64,6 +64,11 @@ def quoted(node: Node, source: bytes) -> Items:
     return ['"' + unquote(text(node, source)[1:-1])]
 
 
+def constructed(node: Node, source: bytes) -> Items:
+    """`new A` is `new A()`."""
+    return group(node.type, [each for each in children(node) if each.type != "arguments" or parts(each)])
+
+
 def bare(node: Node, *wrappers: str) -> Node:
     """The expression inside any number of parentheses."""
     while node.type in wrappers and len(inner := parts(node)) == 1:
@@ -77,13 +82,29 @@ def sorted_children(*types: str) -> Rewrite:
     def rewrite(node: Node, source: bytes) -> Items:
         items: list[Node] = []
         run: list[Node] = []
-        for child in [*children(node), None]:
-            if child and child.type in types:
-                run.append(child)
+        for item in [*children(node), None]:
+            if item and item.type in types:
+                run.append(item)
                 continue
             items += sorted(run, key=lambda each: sorted(re.findall(r"\w+", text(each, source))))
-            items += [child] if child else []
+            items += [item] if item else []
             run = []
         return group(node.type, items)
 
     return rewrite
+
+
+def flat(node: Node, source: bytes) -> Items:
+    """For a chain of one operator whose grouping means nothing: `a && (b && c)`, `| A | (B | C)`."""
+    operator = child(node, "&&", "||", "??", "|", "&")
+    if not operator or (node.type == "binary_expression" and len(operator.type) == 1):
+        return group(node.type, node.children)
+    operands = []
+    pending = [node]
+    while pending:
+        each = bare(pending.pop(), "parenthesized_expression", "parenthesized_type")
+        if each.type == node.type and child(each, operator.type):
+            pending += reversed(parts(each))
+        else:
+            operands += [operator, each]
+    return group(node.type, operands[1:]) if len(operands) > 2 else operands[1:]

@@ -138,14 +138,9 @@ def _unescape(value: str) -> str:
 
 
 def _statement(node: Node, source: bytes) -> Items:
-    inner = parts(node)
-    if len(inner) == 1 and bare(inner[0], "parenthesized_expression").type in (
-        "string",
-        "concatenated_string",
-    ):
-        if b"{" not in source[node.start_byte : node.end_byte] or not child(inner[0], "interpolation"):
-            return []  # A docstring.
-    return _tuple(node, source)
+    inner = [bare(each, "parenthesized_expression") for each in parts(node)]
+    is_text = len(inner) == 1 and inner[0].type in ("string", "concatenated_string")
+    return [] if is_text and not child(inner[0], "interpolation") else _tuple(node, source)
 
 
 def _tuple(node: Node, source: bytes) -> Items:
