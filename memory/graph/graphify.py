@@ -55,6 +55,15 @@ class _Graph:
             if (source := _id(row, "_src") or _id(row, "source")) in nodes
             and (target := _id(row, "_tgt") or _id(row, "target")) in nodes
         ]
+        # A library that a file imports gets a node in that file, which does not define it.
+        imported = {target for _, target, relation, _ in links if relation.startswith("imports")}
+        defined = {target for _, target, relation, _ in links if relation in ("contains", *_MEMBERSHIP)}
+        nodes = {
+            key: node
+            for key, node in nodes.items()
+            if not node.label or key in defined or key not in imported
+        }
+        links = [link for link in links if link[0] in nodes and link[1] in nodes]
         owners = {member: owner for owner, member, relation, _ in links if relation in _MEMBERSHIP}
         types = set(owners.values())
         places = {}

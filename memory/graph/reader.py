@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +17,7 @@ MAX_NESTING = 40
 MAX_NAME = 400
 MAX_PATH_NODES = 16
 
+_PLAIN = re.compile(rb"[A-Za-z_]\w*+(?:\.\w++)*+")
 _WORDS = frozenset(
     {
         "constant",
@@ -91,6 +93,10 @@ class Reader:
             if not pending:
                 break
             node = pending.pop()
+            start, end = node.byte_range
+            if _PLAIN.fullmatch(self.source, start, end):  # Most names, and much faster than their nodes.
+                segments += reversed(self.source[start:end].decode().split("."))
+                continue
             kind = node.type
             if (fields := self.language.paths.get(kind)) is not None:
                 if fields and fields[0] != FIRST:

@@ -52,7 +52,7 @@ def parse(name: str, source: bytes) -> Parsed | None:
         return None
     cursor = tree_sitter.QueryCursor(query)
     nodes = cursor.captures(root).get("node", [])
-    nodes.sort(key=lambda node: (node.start_byte, -node.end_byte, -node.descendant_count))
+    nodes.sort(key=lambda node: (node.start_byte, -node.descendant_count))  # Outer before inner.
     reader = Reader(language, source)
     reader.read(nodes)
     return Parsed(root, reader)

@@ -32,6 +32,7 @@ sys.modules["memory"] = importlib.util.module_from_spec(spec)
 sys.path += sys.argv[2:]
 from memory.graph.extract import outline
 gc.freeze()
+gc.set_threshold(100_000)
 answer = []
 while True:
     pickle.dump(answer, sys.stdout.buffer)

@@ -22,7 +22,7 @@ MARKDOWN = "markdown"  # Read line by line, with no grammar.
 REGISTRY = {
     "python": Entry("py pyi pyw", "tree_sitter_python"),
     "javascript": Entry("js jsx mjs cjs", "tree_sitter_javascript"),
-    "typescript": Entry("ts mts cts", "tree_sitter_typescript", "language_typescript", "javascript"),
+    "typescript": Entry("ts mts cts", "tree_sitter_typescript", "language_typescript"),
     "tsx": Entry("tsx", "tree_sitter_typescript", "language_tsx", "javascript"),
     "go": Entry("go", "tree_sitter_go"),
     "rust": Entry("rs", "tree_sitter_rust"),

@@ -18,7 +18,9 @@ Items: TypeAlias = "Sequence[Node | str]"
 Rewrite: TypeAlias = "Callable[[Node, bytes], Items | None]"
 
 FIRST = "0"  # In `Language.paths`: the first child, where the grammar gives it no field.
-COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
+COMMENTS = frozenset(
+    {"comment", "line_comment", "block_comment", "html_comment", "documentation_comment", "line_continuation"}
+)
 
 
 class Language(NamedTuple):

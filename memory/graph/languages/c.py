@@ -47,14 +47,17 @@ _NAMES = (
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _RECORDS = ("struct_specifier", "union_specifier", "class_specifier", "enum_specifier")
-_EXPORT_MACRO = re.compile(
-    rb"\b(class|struct)([ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+)(?=[ \t]+\w+\s*(?:final\s*)?[:{])"
+_DECORATION = re.compile(
+    rb"""(^[ \t]*+\#.*|"(?:\\.|[^"\\\n])*+")  # Directives and strings stay as they are.
+    | \b[A-Z][A-Z\d_]{0,40}_(?:EXPORT|API|INLINE|LOCKABLE)\b(?=\s+[A-Za-z_])
+    | \b[A-Z_]{0,40}(?:GUARDED_BY|LOCKS_EXCLUDED|LOCKS_REQUIRED|LOCK_FUNCTION)\([^()]{0,200}\)""",
+    re.M | re.X,
 )
 
 
 def _prepare(source: bytes) -> bytes:
-    """The grammar takes `class API_EXPORT Name {` for a function."""
-    return _EXPORT_MACRO.sub(rb"\1", source)
+    """Without the usual decorating macros: the grammar takes `class LIB_API Name {` for a function."""
+    return _DECORATION.sub(lambda found: found[1] or b"\n" * found[0].count(b"\n"), source)
 
 
 def _declared(declarator: Node | None) -> tuple[Node | None, Node | None]:

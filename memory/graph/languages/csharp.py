@@ -17,9 +17,11 @@ from memory.graph.languages.base import (
     signature,
 )
 from memory.graph.languages.formatting import (
+    concatenation,
     nothing,
     number,
     punctuated,
+    squeezed,
     unwrap,
     verbatim,
 )
@@ -144,6 +146,8 @@ LANGUAGE = Language(
     implicit_self=True,
     rewrites={
         "parenthesized_expression": unwrap,
+        **dict.fromkeys(("preproc_else", "preproc_elif"), squeezed),
+        "binary_expression": concatenation,
         **dict.fromkeys(
             ("string_literal", "verbatim_string_literal", "character_literal", "string_content"), verbatim
         ),

@@ -53,6 +53,35 @@ def number(node: Node, source: bytes) -> Items:
     return [literal]
 
 
+def concatenation(node: Node, source: bytes) -> Items | None:
+    """`"a" + "b"` is `"ab"`: it is how Java and C# formatters break a long literal."""
+    if not child(node, "+"):
+        return None
+    items: list[Node | str] = []
+    pending = [(node, True)]
+    while pending:
+        each, is_first = pending.pop()
+        each = bare(each, "parenthesized_expression")
+        operands = parts(each) if each.type == node.type and child(each, "+") else []
+        literal = text(each, source) if each.type in ("string_literal", "verbatim_string_literal") else ""
+        opening, _, rest = literal.partition('"')
+        if operands and (
+            is_first
+            or (
+                operands[-1].type.endswith("string_literal")
+                and operands[0].type.endswith(("string_literal", node.type))
+            )
+        ):
+            pending += [(operand, is_first and operand is operands[0]) for operand in reversed(operands)]
+        elif not literal or (rest.startswith('""') and not opening):
+            items += ["+", each]
+        elif items and isinstance(items[-1], str) and items[-1].startswith(f'{opening}"'):
+            items[-1] = items[-1][:-1] + rest
+        else:
+            items += ["+", literal]
+    return group(node.type, items[1:]) if len(items) > 2 else items[1:]
+
+
 def unquote(content: str) -> str:
     """A string's content without the escapes that depend on which quotes are around it."""
     if "\\" not in content:

@@ -19,6 +19,7 @@ from memory.graph.languages.base import (
     text,
 )
 from memory.graph.languages.formatting import (
+    concatenation,
     number,
     punctuated,
     sorted_children,
@@ -141,6 +142,7 @@ LANGUAGE = Language(
     packaged=True,
     rewrites={
         "parenthesized_expression": unwrap,
+        "binary_expression": concatenation,
         "string_literal": _string,
         "character_literal": verbatim,
         **dict.fromkeys(

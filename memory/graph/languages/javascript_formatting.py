@@ -25,6 +25,9 @@ from memory.graph.tokens import children, group
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+# The tags of templates that hold another language, which Prettier formats too.
+_EMBEDDED = re.compile(rb"\b(?:css|keyframes|createGlobalStyle|html|gql|graphql|styled(?:\.\w+|\(\w+\)))$")
+
 
 def _keyed(node: Node, source: bytes) -> Items:
     """`"a": 1` is `a: 1`."""
@@ -59,11 +62,17 @@ def _template(node: Node, source: bytes) -> Items:
     """The text of a template, in which every character counts, between its substitutions."""
     items: list[Node | str] = []
     start = node.start_byte
+    is_formatted = _EMBEDDED.search(source, max(start - 60, 0), start)
+
+    def piece(end: int) -> list[str]:
+        written = source[start:end].decode(errors="replace")
+        return re.findall(r"\w+|[^\s;,'\"]", written.lower()) if is_formatted else ['"' + written]
+
     for each in parts(node):
         if each.type in ("template_substitution", "template_type"):
-            items += ['"' + source[start : each.start_byte].decode(errors="replace"), each]
+            items += [*piece(each.start_byte), each]
             start = each.end_byte
-    return group(node.type, [*items, '"' + source[start : node.end_byte].decode(errors="replace")])
+    return group(node.type, [*items, *piece(node.end_byte)])
 
 
 def _markup(node: Node, source: bytes) -> Items:

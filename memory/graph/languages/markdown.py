@@ -48,9 +48,12 @@ def sections(text: str) -> list[Section]:
 
 
 def words(text: str) -> list[str]:
-    """The text without what a formatter changes: wrapping, bullets, emphasis marks, rules and escapes."""
+    """The text without what a formatter changes: wrapping, bullets, emphasis marks, rules and escapes.
+
+    Quotes and separators go too, since the code in fences is formatted as well.
+    """
     text = re.sub(r"(?m)^[ \t>]*(?:\d+[.)]|[-*+]|#+)(?=\s)|^[ \t]*>+|^[-=*_|: \t]+$", "", text)
-    return re.findall(r"[^\W_]+|[^\s\\]", text.replace("_", "*"))
+    return re.findall(r"[^\W_]+|[^\s\\;,]", text.replace("_", "*").replace("'", '"'))
 
 
 def _headings(lines: list[str]) -> Iterator[_Heading]:

@@ -16,6 +16,21 @@ if TYPE_CHECKING:
     from memory.graph.files import FileIndex
     from memory.graph.reader import Reader
 
+_TYPE_SYNTAX = frozenset(
+    {
+        "type",
+        "generic_type",
+        "type_parameter",
+        "union_type",
+        "member_type",
+        "splat_type",
+        "subscript",
+        "binary_operator",
+        "attribute",
+        "list_splat",
+        "parenthesized_expression",
+    }
+)
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern")
 
 
@@ -153,6 +168,18 @@ def _subscript(node: Node, source: bytes) -> Items:
     return group("subscript", [value, *(group("tuple", keys) if child(node, ",") else keys)])
 
 
+def _annotation(node: Node, source: bytes) -> Items:
+    """The grammar has two sets of nodes for types, and parentheses switch between them."""
+    items, pending = [], [node]
+    while pending:
+        each = pending.pop()
+        if each.type in _TYPE_SYNTAX:
+            pending += reversed(children(each))
+        else:
+            items.append(each)
+    return items
+
+
 def _class(node: Node, source: bytes) -> Items:
     return group("class", [each for each in children(node) if each.type != "argument_list" or parts(each)])
 
@@ -198,6 +225,7 @@ LANGUAGE = Language(
         "expression_statement": _statement,
         **dict.fromkeys(("tuple", "expression_list", "pattern_list", "tuple_pattern"), _tuple),
         "subscript": _subscript,
+        "type": _annotation,
         "class_definition": _class,
         "delete_statement": _listing,
         "with_clause": _listing,
