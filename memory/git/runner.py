@@ -64,6 +64,7 @@ class Process:
 
     `options` are ours. Whatever comes from a user or a file goes in `revisions`, `paths` or `exclude`,
     where it cannot be read as an option or a glob. `config` saves a process if the caller has read it.
+    `piped` opens its input; `quiet` drops its messages, for a process that is read without `output`.
     """
 
     def __init__(
@@ -76,6 +77,7 @@ class Process:
         exclude: str = "",
         config: dict[str, str] | None = None,
         piped: bool = False,
+        quiet: bool = False,
     ) -> None:
         self.command = command
         if any(not revision or revision.startswith("-") for revision in revisions):
@@ -90,7 +92,7 @@ class Process:
                 env=_environment(),
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stderr=subprocess.DEVNULL if quiet else subprocess.PIPE,
                 start_new_session=True,  # No terminal to prompt on, and one group to end.
             )
         except (OSError, ValueError) as error:

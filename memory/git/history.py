@@ -1,0 +1,90 @@
+"""Questions about the commits that lead to one head."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from memory.git.layout import find_layout
+from memory.git.runner import fields, run
+
+# Paths are never empty and never start with a slash, so a commit's line cannot be taken for one.
+_NAMES = ("-z", "--format=/%H", "--name-only", "--relative", "--no-renames", "--full-history", "--topo-order")
+
+
+class Ancestry:
+    """Routes through history to `head`. What it has learned of the graph, it remembers."""
+
+    def __init__(self, root: Path, head: str) -> None:
+        self._root = root
+        self._head = head
+        self._parents: dict[str, list[str]] = {}  # Parents come before their children.
+        self._routes: dict[str, list[str]] = {head: [head]}
+
+    def route(self, start: str) -> list[str]:
+        """The longest chain of commits from `start` to the head, so the one with the smallest steps.
+
+        Empty if `start` is not an ancestor.
+        """
+        if start not in self._routes:
+            self._routes[start] = self._longest(start, self._graph(start))
+        return self._routes[start]
+
+    def _graph(self, start: str) -> dict[str, list[str]]:
+        # A range that holds `start` holds all of its descendants too.
+        if start in self._parents:
+            return self._parents
+        options = ("--parents", "--topo-order", "--reverse")
+        output = run(self._root, "rev-list", *options, revisions=[self._head, f"^{start}"])
+        graph = {commit: parents for commit, *parents in map(str.split, output.decode().splitlines())}
+        if len(graph) > len(self._parents):
+            self._parents = graph
+        return graph
+
+    def _longest(self, start: str, graph: dict[str, list[str]]) -> list[str]:
+        depths, previous = {start: 0}, {}
+        for commit, parents in graph.items():
+            if reached := [parent for parent in parents if parent in depths]:
+                previous[commit] = max(reached, key=depths.__getitem__)
+                depths[commit] = depths[previous[commit]] + 1
+        if self._head not in depths:
+            return []
+        route = [self._head]
+        while route[-1] != start:
+            route.append(previous[route[-1]])
+        return route[::-1]
+
+
+def additions(root: Path, head: str, path: str) -> dict[str, list[str]]:
+    """The files at or under `path` by the commit that first added them."""
+    first = {file: commit for commit, file in _log(root, ["--diff-filter=A"], [head], [path])}
+    added: dict[str, list[str]] = {}
+    for file, commit in first.items():
+        added.setdefault(commit, []).append(file)
+    return added
+
+
+def commits_touching(root: Path, start: str, head: str, paths: Sequence[str], limit: int = -1) -> list[str]:
+    """The newest commits after `start` that changed any of these paths. Merges are left out."""
+    changes = _log(root, ["--no-merges", f"--max-count={limit}"], [head, f"^{start}"], paths)
+    return list(dict.fromkeys(commit for commit, _ in changes))
+
+
+def shallow_commits(root: Path) -> frozenset[str]:
+    """The commits at which a shallow clone's history is cut. Each seems to have added every file."""
+    layout = find_layout(root)
+    try:
+        return frozenset((layout.common_dir / "shallow").read_text("latin-1").split() if layout else ())
+    except OSError:
+        return frozenset()
+
+
+def _log(
+    root: Path, options: Sequence[str], revisions: Sequence[str], paths: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    """Each commit with each of its files, newest first."""
+    commit, first = "", False
+    for field in fields(run(root, "log", *_NAMES, *options, revisions=revisions, paths=paths)):
+        if field.startswith("/"):
+            commit, first = field[1:], True
+        else:
+            yield commit, field.removeprefix("\n") if first else field
+            first = False
