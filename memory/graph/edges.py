@@ -72,7 +72,9 @@ class Edges:
             return
         uses = outline.uses
         imports = [
-            item for item in uses.imports if item.module and (not word or item.name in (word, DEFAULT, ""))
+            item
+            for item in uses.imports
+            if item.module and (not word or item.name.rpartition(".")[2] in (word, DEFAULT, ""))
         ]
         words = {word, *(item.local for item in imports)}
 

@@ -23,14 +23,18 @@ class FileIndex:
         return path in self._files
 
     @cached_property
-    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        by_name: dict[str, list[str]] = {}
-        by_folder: dict[str, list[str]] = {}
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._grouped(2)
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(0)
+
+    def _grouped(self, part: int) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
         for path in self._files:
-            folder, _, name = path.rpartition("/")
-            by_name.setdefault(name, []).append(path)
-            by_folder.setdefault(folder, []).append(path)
-        return by_name, by_folder
+            groups.setdefault(path.rpartition("/")[part], []).append(path)
+        return groups
 
     def text(self, path: str) -> str:
         """The content of a project file such as `go.mod`."""
@@ -40,12 +44,12 @@ class FileIndex:
 
     def ending(self, tail: str) -> list[str]:
         """The files whose paths end with these whole segments."""
-        named = self._index[0].get(tail.rpartition("/")[2], [])
+        named = self._by_name.get(tail.rpartition("/")[2], [])
         ending = f"/{tail}"
         return sorted(path for path in named if path.endswith(ending) or path == tail)
 
     def within(self, folder: str, suffix: str) -> list[str]:
-        return sorted(path for path in self._index[1].get(folder, []) if path.endswith(suffix))
+        return sorted(path for path in self._by_folder.get(folder, []) if path.endswith(suffix))
 
     def first(self, base: str, endings: Iterable[str]) -> list[str]:
         """The first of these files that exists, if any does."""

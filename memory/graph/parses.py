@@ -29,7 +29,7 @@ class Source(NamedTuple):
 Read = Callable[[Source], bytes]
 
 
-class _Memo:
+class Memo:
     """The outlines that this process used last."""
 
     def __init__(self) -> None:
@@ -52,13 +52,8 @@ class _Memo:
             while self._size > MEMO_BYTES:
                 self._size -= self._entries.popitem(last=False)[1][1]
 
-    def clear(self) -> None:
-        with self._lock:
-            self._entries.clear()
-            self._size = 0
 
-
-memo = _Memo()
+memo = Memo()
 
 
 class Parses:

@@ -40,7 +40,7 @@ def terms(outline: Outline) -> set[str]:
 
 def defines_term(name: str) -> str:
     """The term of a file that defines something which this qualified or typed name can mean."""
-    segments = re.findall(r"[^.#]+", re.sub(r"::|->", ".", name.partition("(")[0] or name))
+    segments = re.findall(r"[^.#]+", re.sub(r"::|->", ".", _without_arguments(name)))
     return _term("defines", segments[-1].strip().casefold() if segments else name)
 
 
@@ -75,7 +75,11 @@ def _term(kind: str, word: str) -> str:
 
 
 def _last_segment(name: str) -> str:
-    return name.partition("(")[0].rpartition(".")[2]
+    return _without_arguments(name).rpartition(".")[2]
+
+
+def _without_arguments(name: str) -> str:
+    return re.sub(r"(?:\([^()]*\))+$", "", name.strip()) if "(" in name else name
 
 
 def _may_be_default(path: str, name: str) -> bool:

@@ -84,7 +84,8 @@ def _hide_mentions(reader: Reader, definition: Definition, tokens: list[str]) ->
         if access in _ACCESS:
             own = definition.kind == "method" and owner in selves
         else:
-            called = any("call" in token or "invocation" in token for token in tokens[index - 1 : index])
+            before = tokens[index - 1]
+            called = before[0] == OPEN and ("call" in before or "invocation" in before)
             own = bare and (called or definition.kind not in ("function", "method"))
         if own:
             tokens[index] = OWN_NAME

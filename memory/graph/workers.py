@@ -46,7 +46,7 @@ def worker_count() -> int:
     return min(cores, MAX_WORKERS)
 
 
-def _command() -> list[str]:
+def command() -> list[str]:
     folders = map(package_folder, ["tree_sitter", *(entry.wheel for entry in REGISTRY.values())])
     sites = dict.fromkeys(str(folder.parent) for folder in folders if folder)
     package = str(Path(__file__).parents[1] / "__init__.py")
@@ -104,8 +104,8 @@ def parse_batches(
     batches: Iterable[tuple[Tag, list[Job]]], count: int
 ) -> Iterator[tuple[Tag, list[str | None]]]:
     """Each batch's encoded outlines, in order. Batches are drawn in the caller's thread, a few ahead."""
-    command = _command()
-    workers = [_Worker(command) for _ in range(count)]
+    arguments = command()
+    workers = [_Worker(arguments) for _ in range(count)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)

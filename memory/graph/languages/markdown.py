@@ -52,6 +52,7 @@ def words(text: str) -> list[str]:
 
     Quotes and separators go too, since the code in fences is formatted as well.
     """
+    text = re.sub(r"(?s)<!--.*?(?:-->|$)", "", text)
     text = re.sub(r"(?m)^[ \t>]*(?:\d+[.)]|[-*+]|#+)(?=\s)|^[ \t]*>+|^[-=*_|: \t]+$", "", text)
     return re.findall(r"[^\W_]+|[^\s\\;,]", text.replace("_", "*").replace("'", '"'))
 

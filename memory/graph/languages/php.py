@@ -104,6 +104,13 @@ def _nearby(files: FileIndex, path: str, name: str) -> list[str]:
     return [] if "." in name else files.ending(f"{name}.php")
 
 
+def _string(node: Node, source: bytes) -> Items:
+    """Either quotes, unless the double ones give the content another meaning."""
+    pieces = [(each.type, text(each, source)) for each in parts(node)]
+    is_plain = all(kind == "string_content" or word in ('\\"', "\\\\") for kind, word in pieces)
+    return quoted(node, source) if is_plain else group("interpolated", quoted(node, source))
+
+
 def _array(node: Node, source: bytes) -> Items:
     """`array(1)` is `[1]`."""
     return group("array", parts(node))
@@ -143,7 +150,8 @@ LANGUAGE = Language(
     packaged=True,
     rewrites={
         "parenthesized_expression": unwrap,
-        **dict.fromkeys(("string", "encapsed_string"), quoted),
+        "string": quoted,
+        "encapsed_string": _string,
         **dict.fromkeys(("integer", "float"), number),
         **dict.fromkeys(("boolean", "null"), lambda node, source: [text(node, source).lower()]),
         **dict.fromkeys(("for_statement", "list_literal"), punctuated),

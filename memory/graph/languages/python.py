@@ -93,6 +93,10 @@ def _call(reader: Reader, node: Node) -> None:
 
 
 def _decorator(reader: Reader, node: Node) -> None:
+    """It comes before the definition, whose calls these are."""
+    definition = node.parent.child_by_field_name("definition") if node.parent else None
+    if definition:
+        reader.enter(node, reader.qualify(reader.text(definition.child_by_field_name("name"))), "function")
     reader.call(child(node, "identifier", "attribute"))
 
 
