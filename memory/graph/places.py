@@ -26,6 +26,12 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}::{self.name}" if self.path and self.name else self.path or self.name
 
+    @classmethod
+    def read(cls, text: str) -> "Place":
+        """The reverse of `str`, for a place that has a path."""
+        path, _, name = text.partition("::")
+        return cls(path, name)
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -1,0 +1,140 @@
+"""Rows to files: writing the changes that wait in the outbox. One that no longer fits is never forced."""
+
+from dataclasses import replace
+
+from memory import system
+from memory.actions import maintain, review
+from memory.actions.capture import capture
+from memory.actions.domains import propose_domain
+from memory.actions.drafts import DecisionDraft, DomainDraft, FactDraft
+from memory.errors import Conflict, InvalidInput, NotFound, SidegraphError
+from memory.git.files import user_name
+from memory.models import Domain, PendingChange, Record, Repository
+from memory.recall.refs import Ref
+from memory.store import writer
+from memory.store.encoding import Json
+from memory.store.events import Actor
+from memory.sync import freshness, writing
+
+
+def push(repository: Repository, *, dry_run: bool = False) -> list[Json]:
+    """Each pending change, with its outcome: written, conflict, waiting, or in a dry run would-write."""
+    if not repository.pending_changes.exists():
+        return []
+    results = []
+    with system.locked(repository.store_path):
+        for pending in repository.pending_changes.all():
+            result: Json = {
+                "id": pending.pk,
+                "summary": pending.summary,
+                "outcome": "written",
+                "detail": None,
+            }
+            try:
+                _write(repository, pending, dry_run=dry_run)
+            except OSError as error:
+                result |= {"outcome": "waiting", "detail": f"The store cannot be written: {error.strerror}."}
+            except SidegraphError as error:
+                result |= {"outcome": "conflict", "detail": str(error)}
+            if dry_run:
+                result["outcome"] = result["outcome"].replace("written", "would-write")
+            elif result["outcome"] == "written":
+                pending.delete()
+            elif result["outcome"] == "conflict":
+                PendingChange.objects.filter(pk=pending.pk).update(conflict=result["detail"])
+            results.append(result)
+    return results
+
+
+def discard(repository: Repository, number: int) -> str:
+    """Give up a pending change, and return its summary."""
+    pending = repository.pending_changes.filter(pk=number).first()
+    if pending is None:
+        raise NotFound(f"There is no pending change {number}.", fix="`sidegraph sync --dry-run` lists them.")
+    pending.delete()
+    return pending.summary
+
+
+def _write(repository: Repository, pending: PendingChange, *, dry_run: bool) -> None:
+    writer.check_writable(repository.store_path)
+    if pending.saved:
+        _write_saved(
+            repository,
+            pending.saved,
+            Actor(pending.author or user_name(repository.root_path), "script"),
+            dry_run,
+        )
+        return
+    if not dry_run:
+        freshness.catch_up(repository)
+    files = {}
+    for file in pending.files or ():
+        state = writing.state_of(repository, file["path"])
+        if state == file["before"]:
+            files[file["path"]] = file["text"]
+        elif state != writing.text_state(file["text"]):
+            raise Conflict(
+                f"{file['path']} has changed since.", fix="Make the change again, and discard this one."
+            )
+    if not dry_run:
+        writing.write_files(repository, files)
+
+
+def _write_saved(repository: Repository, saved: Json, by: Actor, dry_run: bool) -> None:
+    """A script's `save()`. It has an agent's rights, and a change of text becomes a successor."""
+    uid, fields = saved["id"], dict(saved["fields"])
+    if not dry_run:
+        freshness.catch_up(repository, records=[uid])
+    row = (Domain if saved["type"] == "domain" else Record).objects.filter(pk=repository.key(uid)).first()
+    if saved["seen"] is None and row:
+        return  # An earlier sync wrote it, and was stopped before it could say so.
+    if saved["seen"] and (row is None or saved["seen"] != {"digest": row.digest, "status": row.status}):
+        raise Conflict(
+            f"{uid} has changed since it was loaded.", fix="Load and save it again, or discard this change."
+        )
+    status = fields.pop("status", row.status if row else "proposed")
+    if status not in ("proposed", "accepted", "rejected", "dropped", "deprecated") or (
+        row and not fields and status == "proposed"
+    ):
+        raise InvalidInput(f"A script cannot make a {saved['type']} {status}.", fix="Discard this change.")
+    if dry_run:
+        return
+    if fields:
+        values = {name: getattr(row, name) for name in row.WRITABLE} | fields if row else fields
+        uid = _write_new(
+            repository, saved["type"], values, by, status, old=uid if row else "", uid="" if row else uid
+        )
+    if status == "accepted" and (not fields or saved["type"] == "domain"):
+        review.accept(repository, uid, by=by)
+    elif status in ("rejected", "dropped"):
+        review.reject(repository, uid, by=by)
+    elif status == "deprecated":
+        maintain.retire(repository, uid, by=by)
+
+
+def _write_new(
+    repository: Repository, type_name: str, values: Json, by: Actor, status: str, *, old: str, uid: str
+) -> str:
+    def texts(*names: str) -> Json:
+        return {name: str(values.get(name) or "") for name in (*names, "author")}
+
+    if type_name == "domain":
+        seeds = [
+            Ref(seed.get("file_path") or "", seed.get("name") or "")
+            for seed in values.get("seed_anchors", ())
+        ]
+        prefixes = values.get("path_prefixes", ())
+        domain = DomainDraft(**texts("slug", "title", "summary"), path_prefixes=prefixes, seed_anchors=seeds)
+        return propose_domain(repository, replace(domain, supersedes=old), by=by, uid=uid).id
+    draft: DecisionDraft | FactDraft
+    if type_name == "fact":
+        draft = FactDraft(
+            statement=str(values.get("title") or ""), supports=values.get("supports", ()), **texts("source")
+        )
+    else:
+        draft = DecisionDraft(
+            **texts("title", "kind", "context", "choice", "rejected", "consequences", "layer")
+        )
+    draft = replace(draft, supersedes=old or values.get("supersedes", ""))
+    propose = status not in ("accepted", "deprecated")
+    return capture(repository, draft, by=by, propose=propose, source="script", uid=uid).id

@@ -1,0 +1,111 @@
+"""Creating a store, and bringing the mirror and the code graph up to date."""
+
+from collections import Counter
+from pathlib import Path
+
+from django.db.models import Count, Q
+
+from memory.actions import outbox
+from memory.errors import StoreUnavailable
+from memory.graph.places import State
+from memory.models import Anchor, Domain, Repository, StoreProblem
+from memory.recall import records
+from memory.store import marker
+from memory.store.encoding import Json
+from memory.store.layout import find_project
+from memory.sync import anchors, freshness, inbound, memos, tables
+
+
+def initialise(start: Path, *, store: str = "") -> tuple[Repository, bool]:
+    """The repository around a folder, and whether its store is new."""
+    project = find_project(start, store)
+    try:
+        is_new = marker.create(project.store)
+    except OSError as error:
+        raise StoreUnavailable(
+            f"The store {project.store} cannot be created: {error.strerror}.",
+            fix="Use a checkout that you can write.",
+        ) from None
+    return freshness.register(project), is_new
+
+
+def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) -> Json:
+    """Out, pending changes become files; then in, changed files (with `force`, all) become rows."""
+    repository.refresh_from_db()
+    if force and not dry_run:
+        inbound.forget_stamps(repository)
+    pushed = outbox.push(repository, dry_run=dry_run)
+    pulled = inbound.pull(repository, everything=True, dry_run=dry_run)
+    damaged = pulled.problems if dry_run else StoreProblem.objects.filter(repository=repository)
+    return {
+        "dry_run": dry_run,
+        "out": pushed,
+        "in": {name: pulled.files[name] for name in ("added", "changed", "removed")},
+        "records": records.rows(repository).count(),
+        "problems": records.problem_objects(repository, damaged),
+    }
+
+
+def refresh(repository: Repository) -> Json:
+    """Parse every source file that has changed, and follow every anchor."""
+    freshness.catch_up(repository, everything=True)
+    code = anchors.listed(repository, everything=True)
+    waiting = code.unindexed()
+    if waiting:
+        code.index(waiting)
+    anchors.located(repository)
+    memos.prune()
+    graphify = code.tree.graphify
+    return {
+        "files": len(code.tree.files),
+        "source_files": len(code.listing.parse_keys),
+        "parsed": len(waiting),
+        "anchors": anchor_counts(repository),
+        "problems": [graphify.problem] if graphify and waiting and graphify.problem else [],
+    }
+
+
+def anchor_counts(repository: Repository) -> dict[str, int]:
+    rows = Anchor.objects.filter(repository=repository).values_list("state").annotate(count=Count("*"))
+    return dict(rows.order_by("state"))
+
+
+def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
+    """Follow every anchor, and report in the peer's terms. It writes nothing to the store."""
+    before = repository.tree_marks.get("head")
+    versions = repository.store_version, repository.tree_version
+    if force:
+        tables.unguarded(Anchor, repository).update(stale=True)
+    code = freshness.fresh(repository)
+    unusual = Anchor.objects.filter(~Q(state=State.LIVE.value), repository=repository).order_by("written")
+    outcomes = {
+        (state, written): f"now at {path}::{name}".removesuffix("::") if state == State.MOVED else "not found"
+        for state, written, path, name in unusual.values_list("state", "written", "path", "name")
+    }
+    orphans = records.rows(repository).in_force().filter(orphaned=True, type="decision").order_by("key")
+    domains = list(Domain.objects.filter(repository=repository, status="accepted"))
+    return {
+        "synced": force or versions != (repository.store_version, repository.tree_version),
+        "from_version": before or None,
+        "to_version": code.head or None,
+        "counts": anchor_counts(repository),
+        "repointed": sum(state == State.MOVED for state, _ in outcomes),
+        "outcomes": [
+            {"status": state, "canonical_name": written, "detail": detail}
+            for (state, written), detail in outcomes.items()
+        ],
+        "stale_decisions": [
+            {"id": uid, "title": title} for uid, title in orphans.values_list("uid", "title")
+        ],
+        "empty_domains": sorted(
+            domain.slug for domain in domains if not any(map(domain.covers, code.tree.files))
+        ),
+        "slug_conflicts": sorted(
+            slug for slug, count in Counter(domain.slug for domain in domains).items() if count > 1
+        ),
+        # These concern the peer's communities, which each rebuild renumbers. Our domains are paths.
+        "overbroad_domains": [],
+        "domains_refreshed": 0,
+        "domain_failures": [],
+        "snapshot_splits": [],
+    }

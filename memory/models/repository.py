@@ -1,0 +1,50 @@
+from pathlib import Path
+
+from django.db import models
+
+
+class Repository(models.Model):
+    """One checkout and its store. A linked worktree is a repository of its own."""
+
+    # Made from the paths, so that addresses outlive the database.
+    slug = models.SlugField(primary_key=True, max_length=60)
+    name = models.TextField()
+    root = models.TextField()
+    store = models.TextField()
+
+    # How the store's folders and git's files looked when they were last read.
+    store_marks = models.JSONField(default=dict, editable=False)
+    tree_marks = models.JSONField(default=dict, editable=False)
+    # These change with each update, so a process can tell that what it read is out of date.
+    store_version = models.CharField(max_length=32, default="", editable=False)
+    tree_version = models.CharField(max_length=32, default="", editable=False)
+
+    class Meta:
+        ordering = ["name", "slug"]
+        verbose_name_plural = "repositories"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def root_path(self) -> Path:
+        return Path(self.root)
+
+    @property
+    def store_path(self) -> Path:
+        return Path(self.store)
+
+    @property
+    def store_prefix(self) -> str:
+        """The store's path from the root, or "" if it lies elsewhere."""
+        inside = self.store_path.is_relative_to(self.root)
+        return self.store_path.relative_to(self.root).as_posix() if inside else ""
+
+    def key(self, uid: str) -> str:
+        """The primary key of the row that mirrors the object with this id."""
+        return f"{self.slug}.{uid}"
+
+
+def uid_of(key: str) -> str:
+    """The reverse of `Repository.key`."""
+    return key.partition(".")[2]

@@ -1,0 +1,1 @@
+"""Every read. Each public function first makes sure that the mirror is fresh."""

@@ -1,0 +1,276 @@
+"""Which records bear on the seeds, and in what order."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import IntEnum
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from memory.graph.places import Place, State, Target
+from memory.graph.tree import folders_of
+from memory.models import Anchor, Record, Support
+from memory.models.repository import uid_of
+from memory.recall import records
+from memory.recall.refs import Resolution
+from memory.store import config, schema, times
+from memory.store.standing import TRUST_WEIGHTS, Trust
+from memory.sync.code import Code
+from memory.sync.tables import among
+
+# No line of an answer is shorter, so a budget bounds how many records are worth loading.
+_SHORTEST_LINE = 110
+_MOST_WATCHED_UNSERVED = 100
+
+
+class Nearness(IntEnum):
+    OWN = 0
+    ENCLOSING = 1
+    FILE = 2
+    DIRECTORY = 3
+    REPOSITORY = 4
+    # From here on a record is not about the seed itself.
+    WAS_HERE = 5
+    INSIDE = 6
+    NEIGHBOUR = 7
+    SIBLING = 8
+
+
+class Section(IntEnum):
+    """In the order in which they are given room."""
+
+    MISTAKES = 0
+    DECISIONS = 1
+    FACTS = 2
+    PROPOSALS = 3
+    RELATED = 4
+
+
+class _Row(NamedTuple):
+    key: str
+    path: str
+    name: str
+    origin_path: str
+    origin_name: str
+    state: str
+    kind: str
+    status: str
+    trust: str
+    contested: bool
+    valid_to: datetime | None
+
+
+_COLUMNS = (
+    *("record_id", "path", "name", "origin_path", "origin_name", "state"),
+    *("record__kind", "record__status", "record__trust", "record__contested", "record__valid_to"),
+)
+
+
+@dataclass
+class Hit:
+    record: Record
+    section: Section
+    nearness: Nearness
+    place: Place  # Of the anchor that brought it here.
+    anchors: list[Anchor]
+    evidence: list[Record]
+
+
+@dataclass
+class Found:
+    hits: list[Hit] = field(default_factory=list)
+    unloaded: list[Section] = field(default_factory=list)  # One entry for each record that cannot fit.
+    untrusted: int = 0
+    watched: set[str] = field(default_factory=set)  # The ids of records whose files decide the answer.
+
+    @property
+    def paths(self) -> set[str]:
+        return {anchor.path for hit in self.hits for anchor in hit.anchors}
+
+
+def gather(
+    code: Code, seeds: list[Resolution], neighbours: Collection[Place], budget: int, *, trusted_only: bool
+) -> Found:
+    found = Found()
+    if not budget:
+        return found
+    now, hidden, ranked = times.now(), _hidden_proposals(code), []
+    for key, (nearness, row) in _nearest(code, seeds, neighbours).items():
+        section = None if key in hidden else _section(row, nearness, now)
+        if section is not None and trusted_only and (row.trust != Trust.REVIEWED or row.status != "accepted"):
+            found.untrusted += 1
+        elif section is not None:
+            aside = section is Section.PROPOSALS and nearness >= Nearness.WAS_HERE
+            closed, is_mistake = row.status == "superseded", row.kind in schema.MISTAKES
+            ranked.append(
+                ((aside, section, nearness, closed, not is_mistake, -TRUST_WEIGHTS[row.trust]), row)
+            )
+        elif nearness < Nearness.WAS_HERE and len(found.watched) < _MOST_WATCHED_UNSERVED:
+            # An edit can bring it back into force.
+            found.watched.add(uid_of(key))
+    # Ids begin with their time, so among equals the newest comes first.
+    ranked.sort(key=lambda item: item[1].key, reverse=True)
+    ranked.sort(key=lambda item: item[0])
+    fitting = budget // _SHORTEST_LINE + 1
+    found.unloaded = [rank[1] for rank, _ in ranked[fitting:]]
+    found.hits = _load([(rank[1], rank[2], row) for rank, row in ranked[:fitting]], trusted_only)
+    found.watched.update(record.uid for hit in found.hits for record in (hit.record, *hit.evidence))
+    return found
+
+
+def _section(row: _Row, nearness: Nearness, now: datetime) -> Section | None:
+    if row.status == "superseded":
+        return Section.RELATED if row.kind and nearness <= Nearness.OWN else None
+    if row.valid_to and row.valid_to <= now and not row.contested:
+        return None
+    if row.status == "proposed":
+        return Section.PROPOSALS if nearness < Nearness.NEIGHBOUR else None
+    if row.status != "accepted":
+        return None
+    if nearness >= Nearness.WAS_HERE:
+        return Section.RELATED
+    return (
+        Section.MISTAKES if row.kind in schema.MISTAKES else Section.DECISIONS if row.kind else Section.FACTS
+    )
+
+
+def _hidden_proposals(code: Code) -> set[str]:
+    proposals = records.rows(code.repository).filter(status="proposed").values_list("key", flat=True)
+    if not config.serves_proposals():
+        return set(proposals)
+    days = config.proposal_window_days()
+    return set(proposals.filter(valid_from__lt=times.now() - timedelta(days=days))) if days else set()
+
+
+def _nearest(
+    code: Code, seeds: list[Resolution], neighbours: Collection[Place]
+) -> dict[str, tuple[Nearness, _Row]]:
+    """Each record once, by its nearest anchor."""
+    seeds = [seed for seed in seeds if seed.place.path or seed.problem == "name-not-found"]
+    rows = list(_anchors_near(code, seeds, neighbours))
+    nearest: dict[str, tuple[Nearness, _Row]] = {}
+
+    def offer(nearness: Nearness | None, row: _Row) -> None:
+        if nearness is not None and (
+            row.key not in nearest or (nearness, row[1:3]) < _order(nearest[row.key])
+        ):
+            nearest[row.key] = nearness, row
+
+    for seed in seeds:
+        path, name = seed.place
+        around = {Place(path, outer) for outer in code.tree.outline(path).enclosing(name)} if name else set()
+        for row in rows:
+            offer(_nearness(seed, around, row), row)
+    for row in rows:
+        if row.state in (State.LIVE, State.MOVED) and (row.path, row.name) in neighbours:
+            offer(Nearness.NEIGHBOUR, row)
+    return nearest
+
+
+def _order(entry: tuple[Nearness, _Row]) -> tuple[Nearness, tuple[object, ...]]:
+    return entry[0], entry[1][1:3]
+
+
+def _anchors_near(code: Code, seeds: list[Resolution], neighbours: Collection[Place]) -> Iterator[_Row]:
+    anchors = Anchor.objects.filter(repository=code.repository).values_list(*_COLUMNS)
+    paths = {seed.place.path for seed in seeds} - {""}
+    around = paths.union(*map(folders_of, paths), ["."] if paths else [])
+    queries = [
+        anchors.filter(path__in=around),
+        anchors.filter(origin_path__in=paths, state=State.MOVED.value),
+    ]
+    if others := [place for place in neighbours if place.path not in paths]:
+        queries.append(
+            anchors.filter(path__in={path for path, _ in others}, name__in={name for _, name in others})
+        )
+    for seed in seeds:
+        path, name = seed.place
+        if seed.target is Target.DIRECTORY or (seed.problem == "file-not-found" and not name):
+            queries.append(anchors.filter(path__startswith=f"{path}/"))
+        if typed := _bare_name(seed):
+            queries.append(anchors.filter(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}")))
+    return (_Row(*row) for query in queries for row in query)
+
+
+def _bare_name(seed: Resolution) -> str:
+    """A seed that was not found and may be the name of a symbol that is gone."""
+    path, name = seed.place
+    if seed.problem == "file-not-found" and not name and "/" not in path:
+        return path
+    return name if seed.problem == "name-not-found" else ""
+
+
+def _nearness(seed: Resolution, around: set[Place], row: _Row) -> Nearness | None:
+    path, name = seed.place
+    is_found = row.state in (State.LIVE, State.MOVED)
+    if row.path == path:
+        if not is_found:
+            return Nearness.WAS_HERE if not name or _same_name(row.name, name) else Nearness.SIBLING
+        if not name or row.name == name or row.name.startswith(f"{name}("):
+            return Nearness.OWN
+        if not row.name:
+            return Nearness.FILE
+        if (row.path, row.name) in around:
+            return Nearness.ENCLOSING
+        if row.name.startswith(f"{name}."):
+            return Nearness.INSIDE
+    if (
+        row.origin_path == path
+        and row.state == State.MOVED
+        and (not name or _same_name(row.origin_name, name))
+    ):
+        return Nearness.WAS_HERE
+    if row.path == path:
+        return Nearness.SIBLING
+    if seed.problem and (typed := _bare_name(seed)) and _same_name(row.origin_name, typed):
+        return Nearness.WAS_HERE
+    if path and is_found and not row.name:
+        if row.path == ".":
+            return Nearness.REPOSITORY
+        if path.startswith(f"{row.path}/"):
+            return Nearness.DIRECTORY
+    return Nearness.INSIDE if path and row.path.startswith(f"{path}/") else None
+
+
+def _same_name(qualified: str, typed: str) -> bool:
+    return qualified == typed or qualified.endswith(f".{typed}")
+
+
+def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> list[Hit]:
+    keys = [row.key for _, _, row in chosen]
+    loaded = {record.key: record for record in among(Record.objects.all(), "key", keys)}
+    evidence = defaultdict(list)
+    for link in among(Support.objects.select_related("fact").order_by("fact_id"), "decision_id", keys):
+        fact = link.fact
+        if fact.status == "accepted" and fact.is_open and (fact.trust == Trust.REVIEWED or not trusted_only):
+            evidence[link.decision_id].append(fact)
+    anchors = records.anchors_by_record(keys)
+    hits = [
+        Hit(
+            loaded[row.key], section, nearness, Place(row.path, row.name), anchors[row.key], evidence[row.key]
+        )
+        for section, nearness, row in chosen
+        if row.key in loaded
+    ]
+    return _with_rivals(hits)
+
+
+def _with_rivals(hits: list[Hit]) -> list[Hit]:
+    """Put each contested record's rival successors right after it, wherever they are anchored."""
+    by_key, ordered = {hit.record.key: hit for hit in hits}, {}
+    for hit in hits:
+        record = hit.record
+        ordered.setdefault(record.key, hit)
+        if record.contested and record.supersedes:
+            rivals = Record.objects.filter(
+                repository=record.repository_id, supersedes=record.supersedes, contested=True
+            )
+            for rival in rivals.order_by("key"):
+                if rival.key not in by_key:
+                    anchors = records.anchors_by_record([rival.key])[rival.key]
+                    place = anchors[0].place if anchors else hit.place
+                    by_key[rival.key] = Hit(rival, hit.section, hit.nearness, place, anchors, [])
+                ordered.setdefault(rival.key, by_key[rival.key])
+    return list(ordered.values())

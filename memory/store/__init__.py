@@ -1,0 +1,1 @@
+"""The files in `.sidegraph/`: read, validate, write. No Django."""

@@ -1,0 +1,63 @@
+"""The `format` file, which says whether this release may open a store, and creating a store."""
+
+import re
+from pathlib import Path
+
+from memory import system
+from memory.errors import StoreUnavailable
+from memory.store import config, times, writer
+from memory.store.encoding import Damaged, read_text
+from memory.store.layout import PACK_SUFFIXES, Folder
+
+MARKER = "sidegraph-store 0.6.0\n"
+NEWEST_FORMAT = 2
+# The newest release of the peer whose files are known to be read correctly.
+NEWEST_PEER = (0, 18)
+
+
+def check(store: Path) -> None:
+    """Refuse a store that is absent, or that this release could misread."""
+    if not store.is_dir():
+        if store.is_symlink() or store.exists():
+            raise StoreUnavailable(
+                f"{store} is not a folder.", fix="Repair the link, or move it aside and run `sidegraph init`."
+            )
+        raise StoreUnavailable(f"There is no store at {store}.", fix="Run `sidegraph init` to create one.")
+    marker = store / "format"
+    if not marker.exists():
+        return
+    try:
+        text = read_text(marker).lower()
+    except Damaged as damage:
+        raise StoreUnavailable(f"{marker} is unusable: {damage}.", fix="Restore it from git.") from None
+    # A merge can leave several markers in the file; the newest decides.
+    formats = [int(major) for major in re.findall(r"sidegraph-store\s+(\d{1,9})\.\d+", text)]
+    if not formats:
+        raise StoreUnavailable(
+            f"{marker} does not name a store format.",
+            fix=f"Restore it from git; a new store has `{MARKER.strip()}` there.",
+        )
+    required = re.findall(r"requires-sidegraph\s*>=\s*(\d{1,9})\.(\d{1,9})", text)
+    if max(formats) > NEWEST_FORMAT or any((int(a), int(b)) > NEWEST_PEER for a, b in required):
+        raise StoreUnavailable(
+            f"{store} has a newer format ({' '.join(text.split())[:80]}) than this release can read.",
+            fix="Upgrade Sidegraph. Nothing was changed.",
+        )
+
+
+def create(store: Path) -> bool:
+    """Give a store the files that it lacks. True if it is new."""
+    if not store.is_symlink() and not store.exists():
+        store.mkdir(parents=True, exist_ok=True)
+    check(store)
+    with system.locked(store):
+        holds_files = any((store / folder).exists() for folder in (*Folder, *PACK_SUFFIXES))
+        is_new = not holds_files and not (store / "format").exists()
+        wanted = {".gitignore": "index.db*\n*.tmp\n"}
+        if is_new:
+            wanted[config.FILE] = config.TEMPLATE
+            # The peer would add this on first use, and so dirty the checkout.
+            wanted["stamping_live_since"] = f"{times.now().isoformat()}\n"
+        wanted["format"] = MARKER
+        writer.write(store, {name: text for name, text in wanted.items() if not (store / name).exists()})
+    return is_new

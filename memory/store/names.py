@@ -1,0 +1,53 @@
+"""How paths and names are spelled in the store, and when two spellings are one entity."""
+
+import hashlib
+import posixpath
+import re
+
+from memory.graph.places import Place, Target
+
+REPOSITORY_NAME = "/"
+
+
+def normal_path(path: str) -> str:
+    """With slashes, and without `./` or a closing slash. Blank stays blank."""
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(path) if path else ""
+
+
+def names_its_file(name: str, path: str) -> bool:
+    """The peer anchors a whole file by giving the end of its path as the name."""
+    return bool(path) and f"/{path}".casefold().endswith(f"/{name.strip()}".casefold())
+
+
+def entity_identity(name: str, path: str | None) -> str:
+    """Equal for entities that the peer holds to be the same. An abstract entity has no path."""
+    if path is not None:
+        if names_its_file(name, path):
+            name = posixpath.basename(path)
+        name = name.strip().lstrip(".").partition("(")[0].lower()
+    return hashlib.sha256(repr((name, path)).encode()).hexdigest()[:32]
+
+
+def descriptor_name(target: str, place: Place) -> str:
+    """The `name` that stands for a place in the store and in answers."""
+    if target == Target.REPOSITORY:
+        return REPOSITORY_NAME
+    if target == Target.SYMBOL:
+        return place.name
+    return posixpath.basename(place.path) + ("/" if target == Target.DIRECTORY else "")
+
+
+def described(name: str, path: str) -> tuple[Target, Place]:
+    """The reverse of `descriptor_name`."""
+    if path == "." and name in (REPOSITORY_NAME, "."):
+        return Target.REPOSITORY, Place(".")
+    if name.endswith("/") and names_its_file(name[:-1], path):
+        return Target.DIRECTORY, Place(path)
+    if names_its_file(name, path):
+        return Target.FILE, Place(path)
+    return Target.SYMBOL, Place(path, name.strip())
+
+
+def slug_of(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")

@@ -1,0 +1,68 @@
+"""The peer's packed records: `archive/*.jsonl` and `shards/*.shard`. We read them and never write them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from memory import limits
+from memory.store.encoding import Damaged, decode, parse
+from memory.store.fields import Fields
+from memory.store.layout import RECORD_FOLDERS, Folder, Key
+
+_SHARD_FOLDERS = RECORD_FOLDERS | {"entity": Folder.ENTITIES, "bindings": Folder.BINDINGS}
+_OPEN = ("proposed", "accepted")
+
+
+class Copy(NamedTuple):
+    path: str  # Of the pack, from the store.
+    line: str
+
+    @property
+    def in_shard(self) -> bool:
+        return self.path.startswith("shards/")
+
+    def open(self) -> tuple[Key, Any]:
+        if len(self.line) > limits.RECORD_FILE_BYTES:
+            raise Damaged("it is larger than the limit of 1 MB")
+        fields = Fields(parse(self.line))
+        if self.in_shard:
+            folder = _SHARD_FOLDERS[fields.choice("type", _SHARD_FOLDERS)]
+            return Key(folder, fields.id("id", required=True)), fields.get("body")
+        folder = RECORD_FOLDERS[fields.choice("record_type", RECORD_FOLDERS)]
+        body = {name: value for name, value in fields.values.items() if name != "record_type"}
+        return Key(folder, fields.id("domain_id" if folder is Folder.DOMAINS else "id", required=True)), body
+
+
+def split(path: str, content: bytes) -> tuple[list[tuple[Key, Copy]], list[str]]:
+    """The usable lines of a pack, and the cause for each line that is not."""
+    copies, causes = [], []
+    try:
+        lines: list[str] | list[bytes] = decode(content).split("\n")
+    except Damaged:
+        lines = content.split(b"\n")  # One bad byte costs its own line only.
+    for number, line in enumerate(lines, 1):
+        try:
+            text = (line if isinstance(line, str) else decode(line)).strip()
+            if "\0" in text:
+                raise Damaged("it holds a NUL byte")
+            if text:
+                copy = Copy(path, text)
+                copies.append((copy.open()[0], copy))
+        except Damaged as damage:
+            causes.append(f"line {number}: {damage}")
+    return copies, causes
+
+
+def choose(copies: Iterable[Copy]) -> tuple[str, Any]:
+    """The pack and body that count, of an object with no loose file. Raises Damaged."""
+    opened = [(copy, copy.open()[1]) for copy in sorted(copies)]
+    sharded = [(copy.path, body) for copy, body in opened if copy.in_shard]
+    archived = [(copy.path, body) for copy, body in opened if not copy.in_shard]
+    if not sharded:
+        return archived[-1]
+    path, body = sharded[0]
+    if any(other != body for _, other in sharded):
+        raise Damaged("it has two different shard lines; keep one")
+    # Only closed records are archived, so the archive is the later state of one that a shard holds open.
+    if archived and isinstance(body, dict) and str(body.get("status") or "proposed").lower() in _OPEN:
+        return archived[-1]
+    return path, body

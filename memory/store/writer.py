@@ -1,0 +1,78 @@
+"""Writing several files as one durable step. The caller holds the store's lock."""
+
+import errno
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from memory import system
+from memory.store.layout import Folder
+
+_PREFIX = ".writing-"
+
+
+def write(store: Path, files: Mapping[str, str]) -> None:
+    """Write {path in the store: text}, landing the files in the order given. Raises OSError.
+
+    Every file is on disk before the first takes its name, so a full disk changes nothing, and no file is
+    ever seen half written. Callers put a record's own file last: a process that dies on the way leaves
+    only files that nothing refers to.
+    """
+    if not files:
+        return
+    staged: dict[Path, Path] = {}
+    try:
+        _sweep(store)
+        for number, (path, text) in enumerate(files.items()):
+            # `*.tmp` is in the store's .gitignore.
+            temporary = store / f"{_PREFIX}{number}.tmp"
+            staged[store / path] = temporary
+            with temporary.open("xb") as stream:
+                stream.write(text.encode())
+                stream.flush()
+                os.fsync(stream.fileno())
+        for folder in {file.parent for file in staged}:
+            _prepare(folder)
+        _land(staged)
+    finally:
+        for temporary in staged.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _sweep(store: Path) -> None:
+    """Remove what a killed writer left. No other writer is running."""
+    for leftover in store.glob(f"{_PREFIX}*.tmp"):
+        leftover.unlink()
+
+
+def _prepare(folder: Path) -> None:
+    if not folder.is_dir():
+        folder.mkdir()
+        system.flush_folder(folder.parent)
+    _check_access(folder)
+
+
+def check_writable(store: Path) -> None:
+    """Raises OSError unless every folder that we write to can be written."""
+    for folder in (store, *(store / name for name in Folder)):
+        if folder.exists():
+            _check_access(folder)
+
+
+def _check_access(folder: Path) -> None:
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "it is read-only", str(folder))
+
+
+def _land(staged: Mapping[Path, Path]) -> None:
+    unflushed: Path | None = None
+    for file, temporary in staged.items():
+        # Flushing each folder before the next keeps the order through a power cut.
+        if unflushed and unflushed != file.parent:
+            system.flush_folder(unflushed)
+        temporary.replace(file)
+        unflushed = file.parent
+    if unflushed:
+        system.flush_folder(unflushed)

@@ -1,0 +1,179 @@
+"""Keeping each anchor's row at the place where its code is today. Nothing here touches the store's files."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from memory import progress, system
+from memory.graph.places import Location, Move, Origin, Place, State, Target
+from memory.models import Anchor, Record, Repository
+from memory.models.repository import uid_of
+from memory.store import drift_rule
+from memory.store.encoding import Json, storable_json
+from memory.store.layout import RECORD_FOLDERS, Key
+from memory.sync import tables
+from memory.sync.code import Code
+
+if TYPE_CHECKING:
+    from memory.graph.follow import Follower
+
+_ANCHORS_AT_A_TIME = 5000
+_ORIGIN = (
+    "record_id",
+    "record__type",
+    "target",
+    "origin_path",
+    "origin_name",
+    "origin_commit",
+    "origin_details",
+)
+
+
+def listed(repository: Repository, *, everything: bool = False, paths: Collection[str] = ()) -> Code:
+    """The checkout's code, with each anchor that needs to be followed again marked as stale."""
+    code = Code(repository, everything=everything, paths=paths)
+    if code.parsers_changed():
+        with system.locked(repository.store_path), transaction.atomic():
+            code.forget_outdated()
+            tables.unguarded(Anchor, repository).update(stale=True)
+    return code
+
+
+def located(repository: Repository, *, everything: bool = False, paths: Collection[str] = ()) -> Code:
+    """The checkout's code, with no anchor left stale."""
+    code = listed(repository, everything=everything, paths=paths)
+    stale = Anchor.objects.filter(repository=repository, stale=True)
+    if not stale.exists():
+        return code
+    with system.locked(repository.store_path):
+        # Another process may have seen newer files meanwhile, and a new anchor may name an ignored file.
+        repository.refresh_from_db()
+        was_verified = code.is_verified
+        code = Code(repository, paths={*paths, *stale.values_list("origin_path", flat=True)})
+        code.is_verified |= was_verified
+        _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN)))
+    return code
+
+
+@contextmanager
+def following(code: Code) -> Iterator["Follower"]:
+    # Most answers have nothing to follow, and skip this import.
+    from memory.graph.follow import Follower
+
+    with Follower(code.tree, code.cache, exclude=code.repository.store_prefix) as follower:
+        yield follower
+
+
+def origin_of(repository: Repository, anchor: Anchor, record_type: str) -> Origin:
+    columns = (
+        anchor.target,
+        anchor.origin_path,
+        anchor.origin_name,
+        anchor.origin_commit,
+        anchor.origin_details,
+    )
+    return _origin(repository.store_prefix, anchor.record_id, record_type, *columns)
+
+
+def location_of(anchor: Anchor) -> Location:
+    trail = anchor.trail or {}
+    moves = tuple(
+        Move(
+            Place.read(move["from"]),
+            Place.read(move["to"]),
+            move["why"],
+            move["confidence"],
+            move["commit"] or "",
+        )
+        for move in trail.get("moves", ())
+    )
+    candidates = tuple(map(Place.read, trail.get("candidates", ())))
+    return Location(State(anchor.state), anchor.place, anchor.drifted, moves, candidates, anchor.volatile)
+
+
+def _origin(
+    store: str,
+    record_key: str,
+    record_type: str,
+    target: str,
+    path: str,
+    name: str,
+    commit: str,
+    details: Json | None,
+) -> Origin:
+    details = details or {}
+    lookalikes = details.get("lookalikes")
+    return Origin(
+        Target(target),
+        Place(path, name),
+        commit,
+        details.get("fingerprint"),
+        None if lookalikes is None else tuple(map(Place.read, lookalikes)),
+        f"{store}/{Key(RECORD_FOLDERS[record_type], uid_of(record_key)).path}" if store else "",
+        Place(*details["pinned"]) if "pinned" in details else None,
+    )
+
+
+def _locate(code: Code, rows: list[tuple]) -> None:  # type: ignore[type-arg]
+    store, updates = code.repository.store_prefix, []
+    with following(code) as follower, progress.step("Following anchors") as report:
+        for batch in tables.batches(rows, _ANCHORS_AT_A_TIME):
+            report(len(updates), len(rows))
+            origins = [_origin(store, *row[1:]) for row in batch]
+            for row, location in zip(batch, follower.locate(origins), strict=True):
+                updates.append((*_columns(code, location), row[0]))
+    with transaction.atomic():
+        tables.update(Anchor, ("stale", "volatile", "state", "path", "name", "drifted", "trail"), updates)
+        _flag_records({row[1] for row in rows})
+
+
+def _columns(code: Code, location: Location) -> tuple[object, ...]:
+    moves = [
+        {
+            "from": str(move.source),
+            "to": str(move.destination),
+            "why": move.why,
+            "confidence": round(move.confidence, 2),
+            "commit": move.commit or None,
+        }
+        for move in location.moves
+    ]
+    candidates = [str(place) for place in location.candidates]
+    trail = storable_json({"moves": moves, "candidates": candidates}) if moves or candidates else None
+    lost = location.state in (State.ORPHANED, State.AMBIGUOUS)
+    # A directory comes and goes with files that its anchor does not name.
+    volatile = location.volatile or lost or location.place.path in code.tree.folders
+    return (
+        False,
+        volatile,
+        location.state.value,
+        *storable_json(list(location.place)),
+        location.drifted,
+        trail,
+    )
+
+
+def _flag_records(keys: Iterable[str]) -> None:
+    rows = Anchor.objects.values_list(
+        "record_id", "record__drift_when", "written", "state", "drifted", "origin_details"
+    )
+    anchors = defaultdict(list)
+    for key, rule, *anchor in tables.among(rows, "record_id", keys):
+        anchors[key, rule].append(anchor)
+    flags = []
+    for (key, rule), own in anchors.items():
+        orphaned = not any(state in (State.LIVE, State.MOVED) for _, state, _, _ in own)
+        changed = {
+            written: bool(drifted or (state == State.ORPHANED and _was_there(details or {})))
+            for written, state, drifted, details in own
+        }
+        flags.append((not orphaned and drift_rule.holds(rule, changed), orphaned, key))
+    tables.update(Record, ("drifted", "orphaned"), flags)
+
+
+def _was_there(details: Json) -> bool:
+    """Code that has gone since capture has changed; an anchor that never matched has not."""
+    return bool(details.get("fingerprint")) and not details.get("absent")

@@ -1,0 +1,156 @@
+"""A checkout's code graph as one answer sees it. Files are parsed when the answer first needs them."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from fnmatch import translate
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from django.db import transaction
+
+from memory import progress, system
+from memory.graph import edges
+from memory.graph.graphify import Graphify
+from memory.graph.parses import Parses, Source
+from memory.graph.places import Place
+from memory.graph.tree import WorkingTree
+from memory.models import Repository, Term
+from memory.store import config
+from memory.store.encoding import storable
+from memory.sync import listing as listings
+from memory.sync import tables
+from memory.sync.memos import DatabaseCache
+
+# So few unparsed files are simply parsed; among more, a text search picks those that can matter.
+PARSED_WITHOUT_ASKING = 150
+_FILES_AT_A_TIME = 2000
+
+
+class Code:
+    def __init__(
+        self, repository: Repository, *, everything: bool = False, paths: Collection[str] = ()
+    ) -> None:
+        self.repository = repository
+        self.config = config.load(repository.store_path)
+        self.listing, self.is_verified = listings.current(repository, everything=everything, paths=paths)
+        self.cache = DatabaseCache()
+        graphify = listings.graphify_file(repository)
+        self.tree = WorkingTree(
+            repository.root_path,
+            self.listing.blobs.keys(),
+            Parses(self.cache),
+            blobs=self.listing.blobs,
+            graphify=Graphify(graphify) if graphify.is_file() else None,
+        )
+
+    @property
+    def head(self) -> str:
+        return str(self.repository.tree_marks.get("head", ""))
+
+    @cached_property
+    def _ignored(self) -> re.Pattern[str]:
+        patterns = [pattern.strip("/") for pattern in self.config.graph_ignore]
+        return re.compile(
+            "|".join(translate(glob) for text in patterns for glob in (text, f"{text}/*")) or "(?!)"
+        )
+
+    def is_graphed(self, path: str) -> bool:
+        return self.tree.parses.handles(path) and not self._ignored.match(path)
+
+    def parsers_changed(self) -> bool:
+        """Whether an upgrade of a grammar or a query has outdated the index. One file of each type tells."""
+        samples = {path.rpartition(".")[2]: path for path in self.listing.parse_keys}
+        return not all(map(self._is_indexed, samples.values()))
+
+    def _is_indexed(self, path: str) -> bool:
+        return self.listing.parse_keys.get(path) == self.tree.parses.key(
+            Source(path, self.listing.blobs[path])
+        )
+
+    def forget_outdated(self) -> None:
+        keys = self.listing.parse_keys
+        self._store_keys({path: "" for path in keys if not self._is_indexed(path)})
+
+    def unindexed(self) -> list[str]:
+        done = self.listing.parse_keys
+        return [path for path in self.listing.blobs if path not in done and self.is_graphed(path)]
+
+    def index(self, paths: Collection[str]) -> None:
+        """Parse these files, and record which names they define and use."""
+        with progress.step("Parsing source files") as report:
+            done = 0
+            for batch in tables.batches(paths, _FILES_AT_A_TIME):
+                outlines = self.tree.parses.outlines(
+                    map(self.tree.source, batch),
+                    lambda source: self.tree.read(source.path),
+                    lambda count, _, base=done: report(base + count, len(paths)),  # type: ignore[misc]
+                )
+                done += len(batch)
+                keys = {source.path: self.tree.parses.key(source) for source in outlines}
+                terms = sorted(
+                    (storable(term), keys[source.path])
+                    for source, outline in outlines.items()
+                    for term in edges.terms(outline)
+                )
+                self._store_keys(keys, terms)
+
+    def _store_keys(self, keys: dict[str, str], terms: Iterable[tuple[str, str]] = ()) -> None:
+        repository, mine = self.repository, self.listing
+        self.listing = replace(mine, parse_keys=_with_keys(mine.parse_keys, keys))
+        with system.locked(repository.store_path), transaction.atomic():
+            tables.insert(Term, [{"term": term, "parse_key": key} for term, key in terms])
+            # Parsing held no lock, so another process may have seen some of these files change.
+            repository.refresh_from_db(fields=["tree_version"])
+            latest = listings.remembered(repository)
+            same = {path: key for path, key in keys.items() if latest.stamps.get(path) == mine.stamps[path]}
+            blobs = latest.blobs | {path: mine.blobs[path] for path in same}
+            listings.save(
+                repository, replace(latest, blobs=blobs, parse_keys=_with_keys(latest.parse_keys, same)), same
+            )
+
+    def files_with(self, terms: Collection[str], words: Collection[str]) -> list[str]:
+        """The files that have one of the index's terms. Each such file's text holds one of the words."""
+        waiting = self.unindexed()
+        if len(waiting) > PARSED_WITHOUT_ASKING:
+            needles = {word.lower().encode() if word.isascii() else b"" for word in words}
+            waiting = [path for path in waiting if _may_hold(self.tree.read(path), needles)]
+        if waiting:
+            self.index(waiting)
+        keys = set(
+            tables.among(Term.objects.values_list("parse_key", flat=True), "term", map(storable, terms))
+        )
+        return sorted(
+            path for path, key in self.listing.parse_keys.items() if key in keys and self.is_graphed(path)
+        )
+
+    def named(self, name: str) -> list[Place]:
+        """Every symbol, in any file, that a typed name can mean. Exact names hide looser matches."""
+        word = max(
+            re.findall(r"\w+", re.split(r"[.:#>]", name.partition("(")[0].rstrip(".:"))[-1]),
+            key=len,
+            default="",
+        )
+        paths = self.files_with({edges.defines_term(name)}, {word})
+        outlines = self.tree.outlines(paths)
+        places = [Place(path, symbol.name) for path in paths for symbol in outlines[path].find(name)]
+        if self.tree.graphify:
+            places += [place for place in self.tree.graphify.find(name) if place.path in self.tree.files]
+        places = list(dict.fromkeys(places))
+        typed = name.removesuffix("()")
+        return [place for place in places if f".{place.name}".endswith(f".{typed}")] or places
+
+    def files_named(self, name: str) -> list[str]:
+        """The files whose path ends in this name."""
+        tail = f"/{PurePosixPath(name)}"
+        return sorted(path for path in self.tree.files if f"/{path}".endswith(tail))
+
+
+def _with_keys(known: dict[str, str], keys: dict[str, str]) -> dict[str, str]:
+    return {path: key for path, key in (known | keys).items() if key}
+
+
+def _may_hold(content: bytes, needles: Collection[bytes]) -> bool:
+    lowered = content.lower()
+    # In UTF-16 the letters of a word are not next to each other.
+    return b"\0" in content[:200] or any(needle in lowered for needle in needles)

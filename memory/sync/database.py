@@ -1,0 +1,155 @@
+"""Making the database usable: creating it, migrating it, and replacing a damaged one."""
+
+import sqlite3
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import django
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, connection
+
+from memory import system
+from memory.errors import SidegraphError
+from memory.store import times
+
+Result = TypeVar("Result")
+
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+_DAMAGE = (
+    "malformed",
+    "not a database",
+    "no such table",
+    "no such column",
+    "unsupported file format",
+    "Could not decode",
+)
+
+
+def with_database(work: Callable[[], Result]) -> Result:
+    """Run `work` on a ready database. A damaged SQLite file is set aside, and `work` runs again on a new one.
+
+    That is safe because the files are the truth, and every action can be retried.
+    """
+    try:
+        file_id = _file_id()
+        try:
+            prepare()
+            return work()
+        except (DatabaseError, sqlite3.DatabaseError) as error:
+            if not _file() or not any(sign in str(error) for sign in _DAMAGE):
+                raise
+            _set_aside(file_id, error)
+        prepare()
+        return work()
+    except (DatabaseError, InterfaceError, sqlite3.DatabaseError) as error:
+        connection.close()
+        cause = str(error).strip().partition("\n")[0]
+        fix = (
+            "Check that SIDEGRAPH_HOME can be written and has room."
+            if _file()
+            else "Check SIDEGRAPH_DATABASE_URL."
+        )
+        raise SidegraphError(f"The database failed: {cause}.", fix=f"{fix} No record is lost.") from error
+
+
+def prepare() -> None:
+    """Costs one `stat` when the database is ready."""
+    file = _file()
+    if connection.connection is not None and getattr(connection, "sidegraph_file", None) == _file_id():
+        return
+    if connection.in_atomic_block:
+        return
+    # A long-lived process can hold a file that has been deleted or replaced.
+    connection.close()
+    if file is None or not file.exists() or _version() != _wanted_version():
+        with system.locked(settings.SIDEGRAPH_HOME):
+            if file and not file.exists():
+                _remove_side_files(file)
+            _migrate(file)
+    connection.sidegraph_file = _file_id()  # type: ignore[attr-defined]
+
+
+def _file() -> Path | None:
+    on_disk = connection.vendor == "sqlite" and not connection.is_in_memory_db()  # type: ignore[attr-defined]
+    return Path(connection.settings_dict["NAME"]) if on_disk else None
+
+
+def _file_id() -> int:
+    file = _file()
+    with suppress(OSError):
+        return file.stat().st_ino if file else 0
+    return -1
+
+
+@cache
+def _migration_names() -> list[str]:
+    packages = Path(__file__).parents[2]
+    return sorted(
+        f"{app}.{file.stem}"
+        for app in ("memory", "integrity")
+        for file in (packages / app).glob("migrations/0*.py")
+    )
+
+
+def _wanted_version() -> int:
+    """Loading Django's migrations is slow, so SQLite's header remembers which were applied."""
+    return zlib.crc32(repr((_migration_names(), django.VERSION[:2])).encode()) >> 1
+
+
+def _version() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA user_version")
+        return int(cursor.fetchone()[0])
+
+
+def _migrate(file: Path | None) -> None:
+    from django.core.management import call_command
+    from django.db.migrations.executor import MigrationExecutor
+
+    if file:
+        if _version() == _wanted_version():
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA journal_mode=WAL")
+    executor = MigrationExecutor(connection)
+    applied = {
+        f"{app}.{name}" for app, name in executor.loader.applied_migrations if app in ("memory", "integrity")
+    }
+    if applied - set(_migration_names()):
+        raise SidegraphError(
+            "The database was made by a newer release of Sidegraph.",
+            fix="Upgrade, or give this release a SIDEGRAPH_HOME of its own. Nothing was changed.",
+        )
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    if file:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA user_version={_wanted_version()}")
+
+
+def _set_aside(file_id: int, error: Exception) -> None:
+    file = _file()
+    assert file
+    connection.close()
+    with system.locked(settings.SIDEGRAPH_HOME):
+        # Another process may have replaced it already.
+        if _file_id() == file_id != -1:
+            # It is kept, because it may hold pending changes that can still be read out of it.
+            kept = file.with_name(f"{file.name}.damaged-{times.now():%Y%m%dT%H%M%S}")
+            file.replace(kept)
+            with suppress(FileNotFoundError):
+                Path(f"{file}-wal").replace(f"{kept}-wal")
+            print(
+                f"The database was damaged ({error}) and is being rebuilt. It is kept as {kept}.",
+                file=sys.stderr,
+            )
+
+
+def _remove_side_files(file: Path) -> None:
+    for suffix in _SIDE_FILES:
+        Path(f"{file}{suffix}").unlink(missing_ok=True)

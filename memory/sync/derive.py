@@ -1,0 +1,205 @@
+"""The columns and rows that follow from several files together: standing, and anchors."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memory.graph.places import Place
+from memory.models import Anchor, Binding, Domain, Entity, Event, Record, Repository
+from memory.models.repository import uid_of
+from memory.store import digests, names, standing
+from memory.store.encoding import Json
+from memory.store.events import EventType
+from memory.store.schema import CODE_TIER
+from memory.store.standing import Happening, Standing
+from memory.sync import tables
+from memory.sync.tables import among
+
+_STANDING = ("status", "trust", "edited", "contested", "guarded")
+
+
+class _Member(NamedTuple):
+    uid: str
+    type: str
+    supersedes: str
+    file_status: str
+    text_digest: str
+    provenance: Json
+
+
+class _Bound(NamedTuple):
+    entity_uid: str
+    relation: str
+    entity: tuple[str, str] | None  # Its name and path; None if its file is missing.
+
+
+def records(repository: Repository, touched: set[str], neighbours: set[str]) -> None:
+    """Rebuild the anchors of the touched records, and the standing of their whole families."""
+    family = _families(repository, touched | neighbours)
+    events = _events(repository, family.keys() | touched)
+    bound = _bindings(repository, family)
+    standings, details, anchors = {}, {}, []
+    for uid, member in family.items():
+        entries = standing.anchor_entries(events.get(uid, ()))
+        attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
+        digest = digests.with_anchors(member.text_digest, (binding.entity_uid for binding in attached))
+        source = member.provenance["source"]
+        standings[uid] = standing.own_standing(member.file_status, digest, source, events.get(uid, ()))
+        details[uid] = (digest, *_from_capture(events.get(uid, ())))
+        if uid in touched:
+            anchors.extend(
+                _anchors(repository, uid, attached, entries, _peer_commit(member, events.get(uid, ())))
+            )
+    links = {
+        uid: member.supersedes
+        for uid, member in family.items()
+        if member.supersedes in family and family[member.supersedes].type == member.type
+    }
+    standing.settle_successions(standings, links)
+
+    tables.update(
+        Record,
+        (*_STANDING, "digest", "drift_when", "referent"),
+        ((*_columns(standings[uid]), *details[uid], repository.key(uid)) for uid in sorted(family)),
+    )
+    tables.delete(Anchor, "record", map(repository.key, touched))
+    tables.insert(Anchor, anchors, repository)
+    # Locating sets these flags, and never visits a record that has no anchors.
+    anchored = {anchor["record_id"] for anchor in anchors}
+    bare = {repository.key(uid) for uid in touched & family.keys()} - anchored
+    tables.update(Record, ("drifted", "orphaned"), ((False, False, key) for key in bare))
+    _mark_requests(repository, events, standings)
+
+
+def domains(repository: Repository) -> None:
+    """There are few domains, so all are worked out again."""
+    rows = list(Domain.objects.filter(repository=repository))
+    events = _events(repository, (row.uid for row in rows))
+    standings = {}
+    for row in rows:
+        # A domain is dropped where a record is rejected or retired.
+        status = "rejected" if row.file_status == "dropped" else row.file_status
+        state = standings[row.key] = standing.own_standing(status, row.digest, "", events.get(row.uid, ()))
+        if state.status in ("rejected", "deprecated"):
+            state.status = "dropped"
+    standing.settle_successions(standings, {row.key: repository.key(row.supersedes) for row in rows})
+    tables.update(Domain, _STANDING, ((*_columns(state), key) for key, state in standings.items()))
+
+
+def _columns(state: Standing) -> tuple[object, ...]:
+    return state.status, str(state.trust), state.edited, state.contested, state.guarded
+
+
+def _families(repository: Repository, uids: set[str]) -> dict[str, _Member]:
+    """The records, with everything that they supersede or that supersedes them, however far away."""
+    rows = Record.objects.values_list(*_Member._fields)
+    family: dict[str, _Member] = {}
+    asked: set[str] = set()
+    while uids:
+        asked |= uids
+        found = [
+            *among(rows, "key", map(repository.key, uids - family.keys())),
+            *among(rows.filter(repository=repository), "supersedes", uids),
+        ]
+        family.update((row[0], _Member(*row)) for row in found)
+        uids = {uid for row in found for uid in (row[0], row[2]) if uid} - asked
+    return family
+
+
+def _events(repository: Repository, uids: Iterable[str]) -> dict[str, list[Happening]]:
+    rows = Event.objects.filter(repository=repository).values_list(
+        "record_id", "uid", "type", "by_person", "details"
+    )
+    events = defaultdict(list)
+    # Sorted here, because a database's collation could order ids differently.
+    for record_id, *happening in sorted(among(rows, "record_id", uids), key=lambda row: row[1]):
+        events[record_id].append(Happening(*happening))
+    return dict(events)
+
+
+def _bindings(repository: Repository, uids: Iterable[str]) -> dict[str, list[_Bound]]:
+    rows = Binding.objects.filter(tier=CODE_TIER).values_list("record_id", "entity_id", "relation")
+    bindings = list(among(rows, "record_id", map(repository.key, uids)))
+    concrete = Entity.objects.filter(kind="concrete").values_list("key", "name", "file_path")
+    entities = {row[0]: row[1:] for row in among(concrete, "key", {binding[1] for binding in bindings})}
+    bound = defaultdict(list)
+    for record_key, entity_key, relation in bindings:
+        bound[uid_of(record_key)].append(_Bound(uid_of(entity_key), relation, entities.get(entity_key)))
+    return bound
+
+
+def _from_capture(events: Iterable[Happening]) -> tuple[str, Json | None]:
+    """The record's rule for drift, and the URL that it is about."""
+    rule, referent = "", None
+    for event in events:
+        if event.type in (EventType.CAPTURED, EventType.CONFIRMED):
+            rule = event.details.get("drift_when", rule)
+            if "referent" in event.details:
+                state = "confirmed" if event.type == EventType.CONFIRMED else "unknown"
+                referent = event.details["referent"] | {"state": state}
+    return rule, referent
+
+
+def _peer_commit(member: _Member, events: Iterable[Happening]) -> str:
+    """The commit at which the peer last held the record to be true."""
+    checks = [event.details["commit"] for event in events if event.type == EventType.VERIFIED]
+    return str(checks[-1] if checks else member.provenance["commit"] or "")
+
+
+def _anchors(
+    repository: Repository,
+    uid: str,
+    bindings: list[_Bound],
+    entries: dict[str, dict[str, Json]],
+    peer_commit: str,
+) -> Iterator[Json]:
+    for binding in bindings:
+        origins = [_captured_origin(entry, binding) for entry in entries.get(binding.entity_uid, {}).values()]
+        if not origins and binding.entity:
+            target, place = names.described(*binding.entity)
+            origins = [(str(place), target.value, place, peer_commit, None)]
+        for written, target_name, place, commit, details in origins:
+            yield {
+                "record_id": repository.key(uid),
+                "entity_id": repository.key(binding.entity_uid),
+                "relation": binding.relation,
+                "written": written,
+                "target": target_name,
+                "origin_path": place.path,
+                "origin_name": place.name,
+                "origin_commit": commit,
+                "origin_details": details,
+                "path": place.path,
+                "name": place.name,
+            }
+
+
+def _captured_origin(entry: Json, binding: _Bound) -> tuple[str, str, Place, str, Json | None]:
+    details = {name: entry[name] for name in ("fingerprint", "lookalikes", "descriptor", "absent")}
+    if binding.entity:
+        name, path = binding.entity
+        # Pinning, and the peer's own sync, rewrite the entity's descriptor.
+        if entry["descriptor"] != str(Place(path, name)):
+            details["pinned"] = list(names.described(name, path)[1])
+    return (
+        entry["written"],
+        entry["target"],
+        Place(entry["file_path"], entry["name"]),
+        entry["commit"],
+        details,
+    )
+
+
+def _mark_requests(
+    repository: Repository, events: dict[str, list[Happening]], standings: dict[str, Standing]
+) -> None:
+    rows = []
+    for uid, happenings in events.items():
+        in_force = uid in standings and standings[uid].status == "accepted"
+        waiting = standing.open_requests(happenings) if in_force else set()
+        rows += [
+            (event.id in waiting, repository.key(event.id))
+            for event in happenings
+            if event.type == EventType.REQUESTED
+        ]
+    tables.update(Event, ("awaiting",), rows)

@@ -1,0 +1,70 @@
+"""What every read does first: notice what changed on disk, at the cost of a few `stat` calls."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from memory.errors import StoreUnavailable
+from memory.models import Binding, Repository, StoreProblem
+from memory.models.repository import uid_of
+from memory.store import marker
+from memory.store.encoding import storable
+from memory.store.layout import ID, Folder, Key, Project, find_project
+from memory.sync import anchors, inbound
+from memory.sync.code import Code
+from memory.sync.tables import among
+
+
+def open_repository(start: Path | str, *, store: str = "") -> Repository:
+    """The repository around a folder, registered on first use."""
+    project = find_project(Path(start), store)
+    marker.check(project.store)
+    return register(project)
+
+
+def register(project: Project) -> Repository:
+    root, store = str(project.root), os.path.normpath(project.store)
+    if storable(root + store) != root + store:
+        raise StoreUnavailable(f"The path {storable(store)} is not valid UTF-8.", fix="Rename the folder.")
+    name = re.sub(r"[^a-z0-9]+", "-", project.root.name.lower()).strip("-")[:24] or "repo"
+    slug = f"{name}-{hashlib.sha256(repr((root, store)).encode()).hexdigest()[:10]}"
+    values = {"name": project.root.name or root, "root": root, "store": store}
+    return Repository.objects.get_or_create(slug=slug, defaults=values)[0]
+
+
+def catch_up(repository: Repository, *, everything: bool = False, records: Collection[str] = ()) -> bool:
+    """Bring the mirror up to the store. True if a file had changed.
+
+    The files of `records`, and damaged files, are looked at even if their folders were not touched.
+    """
+    repository.refresh_from_db()
+    paths = [] if everything else _files_of(repository, records)
+    return bool(inbound.pull(repository, everything=everything, paths=paths).files)
+
+
+def fresh(
+    repository: Repository,
+    *,
+    everything: bool = False,
+    records: Collection[str] = (),
+    paths: Collection[str] = (),
+) -> Code:
+    """Bring the mirror, the list of source files and every anchor up to the checkout."""
+    catch_up(repository, everything=everything, records=records)
+    return anchors.located(repository, everything=everything, paths=paths)
+
+
+def _files_of(repository: Repository, uids: Collection[str]) -> list[str]:
+    uids = [uid for uid in uids if ID.fullmatch(uid)]
+    folders = (Folder.DECISIONS, Folder.FACTS, Folder.DOMAINS, Folder.BINDINGS)
+    present = [folder for folder in folders if folder in repository.store_marks]
+    entities = among(
+        Binding.objects.values_list("entity_id", flat=True), "record_id", map(repository.key, uids)
+    )
+    return [
+        *(Key(folder, uid).path for uid in uids for folder in present),
+        *(Key(Folder.ENTITIES, uid_of(key)).path for key in entities),
+        *StoreProblem.objects.filter(repository=repository).values_list("path", flat=True),
+    ]

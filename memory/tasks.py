@@ -1,0 +1,33 @@
+"""Celery tasks. Importing Celery is slow, so only what queues a task imports this module."""
+
+from typing import Any
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+
+from memory.errors import SidegraphError
+
+app = Celery("sidegraph")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+@app.task(name="memory.refresh_graph", acks_late=True)  # type: ignore[untyped-decorator]
+def refresh_graph(repository_slug: str) -> dict[str, Any]:
+    """Bring a repository's code graph up to date. Safe to run twice."""
+    # A worker imports this module before Django has loaded the models.
+    from memory.actions.upkeep import refresh
+    from memory.models import Repository
+
+    return refresh(Repository.objects.get(pk=repository_slug))
+
+
+def request_refresh(repository_slug: str) -> dict[str, Any] | None:
+    """The refresh's report; or None where there is a broker, and a worker will do it."""
+    try:
+        result = refresh_graph.delay(repository_slug)
+    except OperationalError as error:
+        raise SidegraphError(
+            f"The broker cannot be reached ({type(error).__name__}).",
+            fix="Start it, or unset SIDEGRAPH_BROKER_URL.",
+        ) from None
+    return result.result if app.conf.task_always_eager else None
