@@ -1,0 +1,132 @@
+"""The lists of what people give verdicts on."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+
+from memory.admin.base import RepositoryFilter
+from memory.admin.site import site
+from memory.admin.verdicts import VerdictAdmin
+from memory.models import Decision, Domain, Event, Fact, Record
+from memory.models.records import Ratifiable
+from memory.recall.text import one_line
+from memory.store import schema
+
+_FLAGS = {
+    "drifted": "drifted",
+    "orphaned": "orphaned",
+    "edited": "edited since review",
+    "contested": "contested",
+}
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [
+            (each, each)
+            for each in (schema.DOMAIN_STATUSES if model_admin.model is Domain else schema.STATUSES)
+        ]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(status=self.value()) if self.value() else queryset
+
+
+class FlagFilter(admin.SimpleListFilter):
+    title = parameter_name = "flag"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(_FLAGS.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(**{str(self.value()): True}) if self.value() in _FLAGS else queryset
+
+
+class RatifiableAdmin(VerdictAdmin):
+    @admin.display(description="title", ordering="title")
+    def headline(self, item: Ratifiable) -> str:
+        return one_line(item.title, 140)
+
+    @admin.display(description="status", ordering="status")
+    def standing(self, item: Ratifiable) -> str:
+        badges = [
+            item.status,
+            *(["reviewed"] if item.trust == "reviewed" else []),
+            *getattr(item, "flags", ()),
+        ]
+        return format_html_join(
+            " ", '<span class="badge badge-{0}">{0}</span>', ((badge,) for badge in badges)
+        )
+
+
+class RecordAdmin(RatifiableAdmin):
+    ordering = ["-valid_from"]
+    search_help_text = "Words in the text, an author, an id, or the path or name of an anchor."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).prefetch_related("anchors")
+
+    @admin.display(description="code")
+    def code(self, record: Record) -> str:
+        anchors = sorted(record.anchors.all(), key=lambda anchor: anchor.place)  # type: ignore[attr-defined]
+        if not anchors:
+            return "—"
+        label = anchors[0].name or anchors[0].path
+        more = f" +{len(anchors) - 1}" if anchors[1:] else ""
+        return format_html('<code title="{}">{}</code>{}', anchors[0].place, one_line(label, 50), more)
+
+    @admin.display(description="written", ordering="valid_from")
+    def written(self, record: Record) -> str:
+        return f"{record.valid_from:%Y-%m-%d}"
+
+
+@admin.register(Decision, site=site)
+class DecisionAdmin(RecordAdmin):
+    list_display = ["headline", "kind", "standing", "code", "repository", "written"]
+    list_filter = [RepositoryFilter, StatusFilter, "kind", "trust", FlagFilter]
+    search_fields = [
+        *(
+            "=uid",
+            "title",
+            "context",
+            "choice",
+            "rejected",
+            "consequences",
+            "author",
+            "anchors__path",
+            "anchors__name",
+        )
+    ]
+
+
+@admin.register(Fact, site=site)
+class FactAdmin(RecordAdmin):
+    list_display = ["headline", "standing", "code", "repository", "written"]
+    list_filter = [RepositoryFilter, StatusFilter, "trust", FlagFilter]
+    search_fields = ["=uid", "title", "source", "author", "anchors__path", "anchors__name"]
+
+
+@admin.register(Domain, site=site)
+class DomainAdmin(RatifiableAdmin):
+    list_display = ["headline", "slug", "standing", "repository"]
+    list_filter = [RepositoryFilter, StatusFilter, "trust"]
+    search_fields = ["=uid", "slug", "title", "summary"]
+    ordering = ["slug"]
+
+
+@admin.register(Event, site=site)
+class EventAdmin(VerdictAdmin):
+    """Of events, only an agent's request can be given a verdict."""
+
+    list_display = ["at", "type", "record_id", "by", "via", "by_person", "why", "repository"]
+    list_filter = [RepositoryFilter, "awaiting", "type", "by_person"]
+    search_fields = ["=uid", "=record_id", "by", "reason"]
+    ordering = ["-at"]
+
+    @admin.display(description="reason")
+    def why(self, event: Event) -> str:
+        return one_line(event.reason, 80)

@@ -1,0 +1,49 @@
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from memory.api.fields import Arguments
+from memory.models import Repository
+from memory.store.encoding import Json
+from memory.store.events import Actor
+
+
+class Call(NamedTuple):
+    repository: Repository
+    by: Actor
+
+
+Run = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    result: Json
+    run: Run  # Takes a Call, and the arguments by name.
+    read_only: bool
+
+    def describe(self) -> Json:
+        return {
+            "name": self.name,
+            "description": self.description,
+            "input_schema": self.arguments.json_schema(),
+            "read_only": self.read_only,
+        }
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(arguments: type[Arguments], result: Json, *, read_only: bool = False) -> Callable[[Run], Run]:
+    """Register a function under its own name. Its docstring is what a model reads."""
+
+    def register(run: Run) -> Run:
+        description = " ".join(inspect.cleandoc(run.__doc__ or "").split())
+        TOOLS[run.__name__] = Tool(run.__name__, description, arguments, result, run, read_only)
+        return run
+
+    return register

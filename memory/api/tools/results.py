@@ -1,0 +1,77 @@
+"""What a write did, under the peer's keys."""
+
+from memory.actions.binding import Bound
+from memory.actions.capture import Written
+from memory.git.layout import find_layout
+from memory.models import Repository
+from memory.recall.refs import MOST_CANDIDATES
+from memory.recall.text import echo
+from memory.store.encoding import Json
+from memory.store.schema import CODE_TIER
+
+
+def commit_hint(repository: Repository) -> Json:
+    """None where git would not commit the records: outside a repository, or through a link that leaves it."""
+    layout = find_layout(repository.root_path)
+    if layout is None or not repository.store_path.resolve().is_relative_to(layout.top):
+        return {}
+    folder = repository.store_prefix or repository.store_path.name
+    return {"commit_hint": f"Only this checkout knows this so far: commit {folder}/ along with your change."}
+
+
+def entity(bound: Bound) -> Json:
+    return {"entity_id": bound.entity_id, "canonical_name": bound.canonical_name, "tier": CODE_TIER}
+
+
+def trouble(bound: Bound) -> Json:
+    resolution = bound.resolution
+    return {
+        "name": echo(resolution.ref.name or resolution.ref.path),
+        "reason": resolution.problem,
+        "candidates": [str(place) for place in resolution.candidates[:MOST_CANDIDATES]],
+        "candidate_count": len(resolution.candidates),
+    }
+
+
+def anchor_report(anchors: list[Bound]) -> Json:
+    return {
+        "anchors": [
+            {
+                "given": echo(bound.resolution.ref),
+                "resolved_to": None if bound.resolution.problem else str(bound.resolution.place),
+                "state": bound.resolution.problem or "live",
+            }
+            for bound in anchors
+        ],
+        "anchors_skipped": [trouble(bound) for bound in anchors if not bound.resolution.is_usable],
+        "anchors_orphaned": [
+            entity(bound) | trouble(bound)
+            for bound in anchors
+            if bound.entity_id and bound.resolution.problem
+        ],
+    }
+
+
+def wrote(repository: Repository, written: Written) -> Json:
+    return {
+        "id": written.id,
+        "status": written.status,
+        **({"supersedes": written.supersedes} if written.supersedes else {}),
+        "bindings": len(written.entities),
+        "entities": written.entities,
+        **anchor_report(written.anchors),
+        "redactions": written.redactions,
+        "notes": written.notes,
+        **commit_hint(repository),
+    }
+
+
+def drafted(status: str, written: Written | None, reason: str = "") -> Json:
+    return {
+        "status": status,
+        "reason": reason or (" ".join(written.notes) if written else "") or None,
+        "redactions": written.redactions if written else 0,
+        "ratified_by": (written.ratified_by if written else "") or None,
+        # A proposal is accepted in the same write that creates it, so that step cannot fail alone.
+        "auto_ratify_error": None,
+    }

@@ -1,0 +1,44 @@
+"""Tools for the queue of proposals. A verdict given here never counts as a person's review."""
+
+from typing import Any
+
+from memory.actions import review
+from memory.api import shapes
+from memory.api.fields import Arguments, Count, Many, Text
+from memory.api.tools.registry import Call, tool
+from memory.errors import InvalidInput
+from memory.recall import queue
+from memory.store.encoding import Json
+
+_OUTCOMES = {"type": "object", "additionalProperties": shapes.TEXT}
+
+
+class ListProposed(Arguments):
+    budget_chars = Count("Most characters.", default=24_000)
+
+
+class Ratify(Arguments):
+    accept = Many(Text(), "Ids to accept.", commas=True)
+    drop = Many(Text(), "Ids to reject.", commas=True)
+    reason = Text("Why. It goes to whoever proposes the same again.", default="")
+
+
+@tool(ListProposed, shapes.PROSE, read_only=True)
+def list_proposed(call: Call, *, budget_chars: int) -> Json:
+    """The proposals that wait for a verdict, oldest first."""
+    return {"text": queue.as_text(call.repository, budget_chars)}
+
+
+@tool(Ratify, _OUTCOMES)
+def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Json:
+    """Accept or drop proposed decisions, facts and domains, when the user says so. Evidence goes with its
+    decision. What you accept stays marked unreviewed."""
+    if not accept and not drop:
+        raise InvalidInput("`accept` and `drop` are both empty.", fix="Give ids from `list_proposed`.")
+    return review.ratify(call.repository, by=call.by, accepted=accept, dropped=drop, reason=reason)
+
+
+@tool(Ratify, _OUTCOMES)
+def ratify_decisions(call: Call, **arguments: Any) -> Any:
+    """Another name for ratify."""
+    return ratify(call, **arguments)

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from memory.api import views
+from memory.api.tools import TOOLS
+
+urlpatterns = [
+    path("tools/", views.Tools.as_view()),
+    path("repositories/", views.Repositories.as_view()),
+    path("repositories/<slug:slug>/records/", views.Records.as_view()),
+    path("repositories/<slug:slug>/records/<str:record_id>/", views.OneRecord.as_view()),
+    path("repositories/<slug:slug>/sync/", views.Sync.as_view()),
+    path("repositories/<slug:slug>/refresh/", views.Refresh.as_view()),
+    *(
+        path(f"repositories/<slug:slug>/tools/{name}/", views.view_of(tool).as_view())
+        for name, tool in TOOLS.items()
+    ),
+]

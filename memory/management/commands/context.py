@@ -1,0 +1,27 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from memory.management.base import RepositoryVerb
+from memory.models import Repository
+from memory.recall.context import task_context
+
+
+def characters(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a whole number of characters, from 0")
+    return int(text)
+
+
+class Command(RepositoryVerb):
+    help = "Print what an agent is told about some code: the answer of get_task_context."
+    example = "sidegraph context shop/payments.py::Gateway.charge"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("seeds", nargs="+", metavar="SEED", help="PATH, PATH::Name or Name")
+        parser.add_argument("--trusted-only", action="store_true", help="only records that a person reviewed")
+        parser.add_argument("--memory-budget", type=characters, metavar="N", help="characters for records")
+        parser.add_argument("--structure-budget", type=characters, metavar="N", help="characters for the map")
+
+    def run(self, repository: Repository, *, seeds: list[str], **options: Any) -> None:
+        chosen = {name: options[name] for name in ("trusted_only", "memory_budget", "structure_budget")}
+        self.say(task_context(repository, [self.ref(repository, seed) for seed in seeds], **chosen))

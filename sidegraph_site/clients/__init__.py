@@ -1,0 +1,1 @@
+"""What runs before or without Django: the launcher and the MCP server."""

@@ -1,0 +1,122 @@
+"""The `sidegraph` command. It loads Django only for a verb that needs it."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+VERBS = {
+    "init": "create the store and build the code graph",
+    "add": "write a decision",
+    "context": "show what an agent is told about some code",
+    "list": "list the decisions and facts",
+    "show": "show one record, where its code went, and how that code changed",
+    "ratify": "list the proposals, or accept and reject them",
+    "confirm": "say that a drifted record is still true",
+    "retire": "end a record that has no successor",
+    "anchor": "add, move or detach a record's anchors",
+    "pin": "write the followed places of anchors into the store",
+    "sync": "bring the files and the database into step",
+    "refresh": "bring the code graph up to date",
+    "serve": "serve the review pages, and print a sign-in link",
+    "mcp": "run the MCP server on stdin and stdout",
+}
+_OUR_PACKAGES = ("memory", "integrity")
+
+
+def isolate() -> None:
+    """Keep the user's own packages, and their Django and Celery settings, out of this process."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sidegraph_site.settings"
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    ours = Path(__file__).resolve().parents[2]
+
+    def shadows(entry: str) -> bool:
+        candidates = (
+            Path(entry, name + ending) for name in _OUR_PACKAGES for ending in ("/__init__.py", ".py")
+        )
+        return any(file.exists() for file in candidates) and Path(entry).resolve() != ours
+
+    # Moved to the end rather than dropped: the folder may hold libraries that we need as well.
+    sys.path.sort(key=shadows)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    # The peer's commands are `sidegraph-VERB`.
+    if (called := Path(sys.argv[0]).stem.removeprefix("sidegraph-")) in VERBS:
+        arguments.insert(0, called)
+    if arguments[:1] == ["help"] and arguments[1:]:
+        arguments = [arguments[1], "--help"]
+    verb = arguments[0] if arguments else "--help"
+    if verb in VERBS:
+        _guarded(lambda: _run(verb, arguments[1:]))
+    elif verb in ("help", "-h", "--help"):
+        print(usage())
+    elif verb == "--version":
+        from importlib.metadata import version
+
+        print(f"sidegraph {version('sidegraph-site')}")
+    else:
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean `{close}`?" for close in get_close_matches(verb, VERBS, n=1))
+        print(
+            f"sidegraph: there is no verb {verb[:40]!a}.{hint} `sidegraph --help` lists them.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
+
+
+def manage() -> None:
+    """`manage.py`: Django's own commands as well as ours."""
+
+    def run() -> None:
+        import django
+        from django.core.management import execute_from_command_line
+
+        django.setup()
+        execute_from_command_line()
+
+    _guarded(run)
+
+
+def usage() -> str:
+    verbs = "\n".join(f"  {verb:<9} {about}" for verb, about in VERBS.items())
+    return f"usage: sidegraph VERB [options]\n\n{verbs}\n\n`sidegraph VERB --help` describes one."
+
+
+def _run(verb: str, arguments: list[str]) -> None:
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    load_command_class(get_commands()[verb], verb).run_from_argv(["sidegraph", verb, *arguments])
+
+
+def _guarded(run: Callable[[], None]) -> None:
+    """Ends with a sentence, not a traceback, for whatever a user can cause."""
+    isolate()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    from django.core.exceptions import ImproperlyConfigured
+
+    from memory.errors import SidegraphError
+
+    try:
+        run()
+        sys.stdout.flush()
+    except (SidegraphError, ImproperlyConfigured) as error:
+        from memory.recall.text import printable
+
+        sys.exit(f"sidegraph: {printable(str(error))}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except OSError as error:
+        sys.exit(f"sidegraph: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")

@@ -1,0 +1,80 @@
+import errno
+import logging
+import os
+import sys
+import threading
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.db import connection
+
+from memory.errors import InvalidInput, SidegraphError
+from memory.git.files import user_name
+from memory.management.base import RepositoryVerb
+from memory.models import Repository
+from memory.views import sign_in
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8743
+
+
+class Command(RepositoryVerb):
+    help = "Serve the review pages to this machine alone, and print a link that signs you in once."
+    example = "sidegraph serve --port 9000 --no-browser"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--port", type=int, help=f"default: {USUAL_PORT}, or any free port if that is taken"
+        )
+        parser.add_argument("--no-browser", action="store_true", help="only print the link")
+
+    def run(self, repository: Repository, *, port: int | None, no_browser: bool, **options: Any) -> None:
+        reviewer = sign_in.local_account(user_name(repository.root_path))
+        server = _listen(port)
+        site = f"http://{HOST}:{server.effective_port}"
+        self.say(site + sign_in.issue(reviewer))
+        self.stdout.flush()
+        self.warn(f"Serving {repository.name} at {site}/. The link signs you in once. Ctrl-C stops.")
+        threading.Thread(target=self._refresh, args=[repository.pk], daemon=True).start()
+        if not no_browser and _has_desktop():
+            # A link of its own, so that the printed one still works.
+            threading.Thread(
+                target=webbrowser.open, args=[site + sign_in.issue(reviewer)], daemon=True
+            ).start()
+        server.run()
+
+    def _refresh(self, slug: str) -> None:
+        from memory.tasks import request_refresh
+
+        try:
+            request_refresh(slug)
+        except SidegraphError as error:
+            self.warn(f"The code graph was not refreshed. {error}")
+        finally:
+            connection.close()
+
+
+def _listen(port: int | None) -> Any:
+    from sidegraph_site.wsgi import application
+
+    if port is not None and not 0 <= port <= 65535:
+        raise InvalidInput(f"--port is {port}.", fix="Use a number from 0 to 65535.")
+    # A browser's burst of requests for styles is no cause for a warning.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    try:
+        return waitress.create_server(
+            application, host=HOST, port=USUAL_PORT if port is None else port, ident=""
+        )
+    except OSError as error:
+        if port is None and error.errno == errno.EADDRINUSE:
+            return _listen(0)
+        raise SidegraphError(
+            f"Port {port} cannot be used: {error.strerror}.", fix="Choose another --port."
+        ) from None
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
