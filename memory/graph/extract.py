@@ -94,7 +94,8 @@ def _symbol(name: str, group: list[Definition], source: bytes) -> Symbol:
     for definition in group:
         first, last = definition.nodes[0], definition.nodes[-1]
         row, column = last.end_point
-        spans.append((first.start_point[0] + 1, row + 1 if column else row))
+        line = first.start_point[0] + 1
+        spans.append((line, max(line, row + 1 if column else row)))
         name_start, name_end = definition.name_node.byte_range
         for node in definition.nodes:
             start, end = node.byte_range
