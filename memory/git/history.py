@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memory.git.layout import find_layout
-from memory.git.runner import fields, run
+from memory.git.runner import GitError, fields, run
+
+LONG_BRANCH = 30  # In commits.
 
 # Paths are never empty and never start with a slash, so a commit's line cannot be taken for one.
 _NAMES = ("-z", "--format=/%H", "--name-only", "--relative", "--no-renames", "--full-history", "--topo-order")
@@ -20,12 +22,12 @@ class Ancestry:
         self._routes: dict[str, list[str]] = {head: [head]}
 
     def route(self, start: str) -> list[str]:
-        """The longest chain of commits from `start` to the head, so the one with the smallest steps.
+        """The main line of commits from `start` to the head. Empty if `start` is not an ancestor.
 
-        Empty if `start` is not an ancestor.
+        A merged branch is one step, unless it is so long that it is the main line, as after a `git pull`.
         """
         if start not in self._routes:
-            self._routes[start] = self._longest(start, self._graph(start))
+            self._routes[start] = self._main_line(start, self._graph(start))
         return self._routes[start]
 
     def _graph(self, start: str) -> dict[str, list[str]]:
@@ -39,11 +41,13 @@ class Ancestry:
             self._parents = graph
         return graph
 
-    def _longest(self, start: str, graph: dict[str, list[str]]) -> list[str]:
+    def _main_line(self, start: str, graph: dict[str, list[str]]) -> list[str]:
         depths, previous = {start: 0}, {}
         for commit, parents in graph.items():
             if reached := [parent for parent in parents if parent in depths]:
-                previous[commit] = max(reached, key=depths.__getitem__)
+                longest = max(reached, key=depths.__getitem__)
+                is_long = depths[longest] > depths[reached[0]] + LONG_BRANCH
+                previous[commit] = longest if is_long else reached[0]
                 depths[commit] = depths[previous[commit]] + 1
         if self._head not in depths:
             return []
@@ -66,6 +70,16 @@ def commits_touching(root: Path, start: str, head: str, paths: Sequence[str], li
     """The newest commits after `start` that changed any of these paths. Merges are left out."""
     changes = _log(root, ["--no-merges", f"--max-count={limit}"], [head, f"^{start}"], paths)
     return list(dict.fromkeys(commit for commit, _ in changes))
+
+
+def merge_base(root: Path, one: str, other: str) -> str:
+    """Where two lines of history parted. Empty if they never met."""
+    try:
+        return run(root, "merge-base", revisions=[one, other]).decode().strip()
+    except GitError as error:
+        if error.status != 1:
+            raise
+        return ""
 
 
 def shallow_commits(root: Path) -> frozenset[str]:

@@ -14,6 +14,7 @@ from memory.git.runner import TIMEOUT_SECONDS, GitError, Process
 FOLDER, LINK, SUBMODULE = b"40000", b"120000", b"160000"
 
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{7,64}")
+_HEADER_IDS = re.compile(r"^(?:tree|parent) (\w+)$", re.MULTILINE)
 _CHUNK_BYTES = 1 << 20
 
 
@@ -36,7 +37,7 @@ class Objects:
         self._timeout = timeout
         self._batch: _Batch | None = None
         self._commits: dict[str, str] = {}
-        self._headers: dict[str, list[str]] = {}  # Starts with the tree, then any parents.
+        self._headers: dict[str, list[str]] = {}  # The tree, then the parents.
         self._trees: dict[str, dict[str, Entry]] = {"": {}}
 
     def close(self) -> None:
@@ -52,15 +53,16 @@ class Objects:
             if found and found.kind == b"commit" and found.id.startswith(name.lower()):
                 self._commits[name] = found.id
                 self._commits[found.id] = found.id
-                self._headers[found.id] = found.content.decode("latin-1").split("\n", 2)[:2]
+                self._headers[found.id] = _HEADER_IDS.findall(
+                    found.content.partition(b"\nauthor ")[0].decode("latin-1")
+                )
             else:
                 self._commits[name] = ""
         return self._commits[name]
 
-    def first_parent(self, commit: str) -> str:
-        """Empty for a commit that has none. A shallow clone may lack the one that is named."""
-        key, _, value = self._header(commit)[1].partition(" ")
-        return value if key == "parent" else ""
+    def parents(self, commit: str) -> list[str]:
+        """A shallow clone may lack them."""
+        return self._header(commit)[1:]
 
     def blob(self, blob: str, limit: int) -> bytes:
         """The first `limit` bytes of a file."""
@@ -68,7 +70,7 @@ class Objects:
 
     def entry(self, commit: str, path: str) -> Entry | None:
         """What a commit has at this path. The empty path is `root` itself."""
-        entry: Entry | None = Entry(FOLDER, self._header(commit)[0].removeprefix("tree "))
+        entry: Entry | None = Entry(FOLDER, self._header(commit)[0])
         for part in (*self.prefix, *(path.split("/") if path else ())):
             entry = self._children(entry).get(part)
         return entry

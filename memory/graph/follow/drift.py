@@ -51,8 +51,8 @@ def count_changes(timeline: Timeline, start: str, places: list[Place], captured:
         return None
     count = 0
     for commit in reversed(commits):
-        parent = timeline.objects.first_parent(commit)
-        olds = _present(timeline.at(parent), places) if parent else []
+        parents = timeline.objects.parents(commit)
+        olds = _present(timeline.at(parents[0]), places) if parents else []
         news = _present(timeline.at(commit), places)
         # While two of the places are taken, the code is at whichever did not stay as it was.
         changed = [old for old in olds if all(against_code(new, old) is not False for new in news)]

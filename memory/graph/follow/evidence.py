@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from memory.graph.fingerprints import Fingerprint, similarity
-from memory.graph.follow.snapshots import Code, last_part
+from memory.graph.follow.snapshots import Code, is_nearer, last_part
 from memory.graph.places import Place, State
 
 # Sizes, in distinct words and pairs of words.
@@ -22,6 +22,7 @@ CLOSE = 0.72
 ALIKE = 0.6
 RELATED = 0.5  # Code in the same place that is less alike than this may be a stranger.
 FAINT = 0.4
+TRACE = 0.25  # Unrelated code in one project is rarely more alike than this.
 HINT = 0.08  # What each hint of a rename takes off the likeness that is needed.
 
 MARGIN = 0.1  # Of score, by which a winner must lead.
@@ -53,6 +54,8 @@ class Evidence:
     same_name: bool = False
     similar_name: bool = False
     common: bool = False  # Others have this name or this body too.
+    sole: bool = False  # Nothing else of this name left or arrived.
+    members: bool = False  # A class that has most of the old one's methods.
     stayed: bool = False  # In the same class or file as before.
     carried: bool = False  # In the class or file that its own became.
     same_owner: bool = False  # In a class of the same name.
@@ -89,6 +92,7 @@ class Evidence:
             "what enclosed it went there too": self.carried,
             "the two classes are related by inheritance": self.inherited,
             "its siblings went there too": self.company and not self.carried,
+            "the same methods": self.members,
             "the same neighbours": self.neighbours == 2,
             "its callers use the new name": self.callers,
         }
@@ -96,10 +100,16 @@ class Evidence:
         return Verdict(State.MOVED, self.place, why, round(min(0.5 + self.score / 3, 1.0), 2))
 
     def _needed_by_a_namesake(self) -> float:
-        if self.carried:
+        if self.carried or (self.stayed and not self.common):
             return 0.0
-        if self.company or self.inherited or self.same_owner:
+        if self.members and not self.common:
+            return TRACE
+        if self.inherited or self.same_owner:
+            return FAINT if self.size >= DISTINCT else ALIKE
+        if self.company:
             return FAINT if self.size >= DISTINCT and not self.common else ALIKE
+        if self.sole and not self.common and self.size >= DISTINCT:
+            return RELATED
         if self.size >= SUBSTANTIAL:
             return NEAR_COPY if self.common else ALIKE
         if self.common:
@@ -112,6 +122,8 @@ class Evidence:
     def _needed_under_another_name(self) -> float:
         at_home = self.stayed or self.carried
         hints = self.similar_name + 2 * self.callers + (self.neighbours == 2 if at_home else self.company)
+        if at_home and self.members and self.similar_name and self.size >= DISTINCT:
+            return FAINT
         if self.size >= SUBSTANTIAL:
             return (CLOSE if at_home else NEAR_COPY) - HINT * hints
         if self.size < TRIVIAL:
@@ -131,9 +143,8 @@ def decide(place: Place, accepted: Iterable[Evidence], others: Iterable[Evidence
         near = _ranked(each for each in others if each.likeness >= RELATED and each.size >= TRIVIAL)
         return Verdict(State.ORPHANED, place, candidates=_places(near))
     tied = [each for each in ranked if each.score > ranked[0].score - MARGIN]
-    return (
-        ranked[0].verdict() if len(tied) == 1 else Verdict(State.AMBIGUOUS, place, candidates=_places(tied))
-    )
+    tied = [each for each in tied if not any(is_nearer(other.place, each.place, place) for other in tied)]
+    return tied[0].verdict() if len(tied) == 1 else Verdict(State.AMBIGUOUS, place, candidates=_places(tied))
 
 
 def displaces(evidence: Evidence, occupant: Code, remaining: float, *, swapped: bool) -> bool:
@@ -183,7 +194,9 @@ def plain_name(name: str) -> str:
 
 def are_similar_names(a: str, b: str) -> bool:
     ours, theirs = set(_name_parts(a)), set(_name_parts(b))
-    return 2 * len(ours & theirs) > len(ours | theirs) or (bool(ours & theirs) and not ours - theirs)
+    return 2 * len(ours & theirs) > len(ours | theirs) or (
+        bool(ours & theirs) and (ours < theirs or theirs < ours)
+    )
 
 
 def _name_parts(name: str) -> list[str]:

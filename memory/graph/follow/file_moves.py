@@ -4,9 +4,18 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import pairwise
 
-from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict
+from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict, is_conventional
 from memory.graph.follow.imprints import spread
-from memory.graph.follow.snapshots import EMPTY_BLOB, WORD, Snapshot, file_name, folder_of, suffix_of
+from memory.graph.follow.snapshots import (
+    EMPTY_BLOB,
+    WORD,
+    Snapshot,
+    file_name,
+    folder_of,
+    is_nearer,
+    stem_of,
+    suffix_of,
+)
 from memory.graph.follow.steps import Step
 from memory.graph.places import Place, State
 
@@ -16,6 +25,7 @@ PART = 0.3
 LEAD = 0.15
 NAME_BONUS = 0.2
 TRIVIAL_PAIRS = 6  # A smaller file is known only by the company it keeps.
+FEWEST_NAMES = 3
 FILES_READ = 40  # For each file that is followed.
 FOLDER_WITNESSES = 8
 
@@ -42,7 +52,7 @@ class FileMoves:
         heir = verdict.place.path
         if verdict.state == State.MOVED and self._arrived(path, heir) >= NEAR_COPY:
             words = {word for pair in self._pairs(self.step.after, path) for word in pair}
-            if file_name(heir).partition(".")[0] not in words:
+            if stem_of(heir) not in {word.strip("_").lower() for word in words}:
                 return verdict
         return Verdict(State.LIVE, Place(path))
 
@@ -64,6 +74,7 @@ class FileMoves:
         )
         free = [other for other in ranked if not self._is_taken(other, path, scores[other])]
         tied = [other for other in free if scores[other] > scores[free[0]] - LEAD]
+        tied = [a for a in tied if not any(is_nearer(Place(b), Place(a), Place(path)) for b in tied)]
         if len(tied) == 1 and scores[tied[0]] >= MOST:
             share = self._arrived(path, tied[0])
             same = self.step.after.source(tied[0]).blob == blob
@@ -94,7 +105,7 @@ class FileMoves:
 
     def _score(self, path: str, other: str) -> float:
         same = self.step.before.source(path).blob == self.step.after.source(other).blob
-        bonus = NAME_BONUS * (same + (file_name(path) == file_name(other)))
+        bonus = NAME_BONUS * (same + (stem_of(path) == stem_of(other)))
         same_folder = file_name(folder_of(path)) == file_name(folder_of(other))
         return self._arrived(path, other) + bonus + NAME_BONUS * (same and same_folder)
 
@@ -107,7 +118,17 @@ class FileMoves:
         novel = ours - self._pairs(before, other)
         if len(novel) < max(TRIVIAL_PAIRS, PART * len(ours)):
             return 0.0
-        return len(novel & self._pairs(after, other)) / len(novel)
+        share = len(novel & self._pairs(after, other)) / len(novel)
+        names = self._names(before, path)
+        if len(names) < FEWEST_NAMES:
+            return share
+        # Names outlast edits, and tell a file from one that merely has the same idioms.
+        arrived = names & self._names(after, other) - self._names(before, other)
+        return max((share + len(arrived) / len(names)) / 2, share - LEAD)
+
+    def _names(self, snapshot: Snapshot, path: str) -> set[str]:
+        symbols = snapshot.outline(path).symbols
+        return {symbol.name for symbol in symbols if not is_conventional(symbol.name)}
 
     def _is_taken(self, other: str, path: str, score: float) -> bool:
         """Whether the candidate is as likely to be some other file that went, with much the same content."""
@@ -117,6 +138,7 @@ class FileMoves:
         )
         return any(
             rival != path
+            and not is_nearer(Place(path), Place(rival), Place(other))
             and self._score(rival, other) > score - LEAD
             and len(ours & self._pairs(step.before, rival)) >= MOST * len(ours)
             for rival in rivals[:FILES_READ]
@@ -163,6 +185,6 @@ def _by_blob(snapshot: Snapshot, step: Step) -> dict[str, list[str]]:
 
 def _kinship(path: str, other: str) -> int:
     """How much two paths have in common, to choose which files are worth reading."""
-    same_stem = file_name(path).partition(".")[0] == file_name(other).partition(".")[0]
+    same_stem = stem_of(path) == stem_of(other)
     same_folder = file_name(folder_of(path)) == file_name(folder_of(other))
     return 4 * same_stem + 2 * same_folder + (suffix_of(path) == suffix_of(other))

@@ -118,7 +118,7 @@ class Follower:
         pending = imprint.code.digest if imprint and imprint.code and not (start and start.captured) else ""
 
         def count() -> int | None:
-            if not timeline.ancestry.route((captured or base).commit):
+            if not timeline.descent((captured or base).commit, timeline.head):
                 return None
             return drift.count_changes(timeline, base.commit, places, pending)
 

@@ -15,6 +15,7 @@ from memory.graph.follow.snapshots import (
     folder_of,
     last_part,
     load_fingerprints,
+    stem_of,
     suffix_of,
 )
 from memory.graph.follow.steps import Index
@@ -70,7 +71,7 @@ class Wanted:
         accepted = [each for each in weighed if each.is_enough and self._is_safe(each, fresh[each.place])]
         occupant = snapshot.code(self.place)
         if not occupant:
-            return rules.decide(self.place, accepted, weighed)
+            return rules.decide(self.place, filter(self._is_a_newcomer, accepted), weighed)
         remaining = likeness(self.imprint.code, occupant.fingerprint)
         swapped = self._was_a_sibling(occupant)
         displacing = [
@@ -135,6 +136,12 @@ class Wanted:
             return evidence.neighbours == 2 and not self._was_a_sibling(code)
         gone = [place for place in self.lookalikes or () if not code.snapshot.code(place)]
         return all(self._outranks(rival, evidence) for rival in gone)
+
+    def _is_a_newcomer(self, evidence: Evidence) -> bool:
+        """A near copy in the same file may since have been edited into an exact one."""
+        if evidence.same_name or evidence.place.path != self.place.path or evidence.neighbours == 2:
+            return True
+        return not self.imprint.was_beside(last_part(evidence.place.name))
 
     def _outranks(self, rival: Place, evidence: Evidence) -> bool:
         ours, theirs = _agreement(self.place, evidence.place), _agreement(rival, evidence.place)
@@ -214,6 +221,6 @@ def _overlap(mark: str, other: str) -> bool:
 
 def _agreement(old: Place, new: Place) -> tuple[bool, bool, bool]:
     """What two places have in common, the weightiest first."""
-    same_file = file_name(old.path).lstrip("_") == file_name(new.path).lstrip("_")
+    same_file = stem_of(old.path) == stem_of(new.path)
     same_owner = old.name.rpartition(".")[0] == new.name.rpartition(".")[0]
     return last_part(old.name) == last_part(new.name), same_owner, same_file

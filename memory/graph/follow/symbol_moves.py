@@ -7,7 +7,15 @@ from heapq import nlargest
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, Verdict, likeness, plain_name, size_of
 from memory.graph.follow.file_moves import FileMoves
-from memory.graph.follow.snapshots import WORD, Code, Snapshot, folder_of, last_part, load_fingerprints
+from memory.graph.follow.snapshots import (
+    WORD,
+    Code,
+    Snapshot,
+    folder_of,
+    is_nearer,
+    last_part,
+    load_fingerprints,
+)
 from memory.graph.follow.steps import Index, Step
 from memory.graph.places import Place, State
 from memory.graph.symbols import Symbol
@@ -15,7 +23,7 @@ from memory.graph.symbols import Symbol
 # Fingerprints are dear, so candidates are first ranked by the words that they share.
 SHORTLIST = 6
 SHARED_WORDS = 0.35
-SYMBOLS_READ = 5000  # In a larger step, only namesakes, copies and siblings are considered.
+SYMBOLS_READ = 5000  # In a larger step, other folders are searched only for namesakes and copies.
 SIBLINGS_ASKED = 12
 FOLDER_IS_THE_SCOPE = frozenset({"go"})
 
@@ -63,11 +71,18 @@ class SymbolMoves:
             candidates += self._shortlist(old, self.step.old, new.by_container.get(container, []), new)
         weighed = self._weigh(old, candidates)
         accepted = self._accepted(old, weighed)
-        if len(new.codes) <= SYMBOLS_READ and not any(each.likeness >= rules.NEAR_COPY for each in accepted):
-            candidates += self._shortlist(old, self.step.old, new.codes.values(), new)
+        if not any(each.likeness >= rules.NEAR_COPY for each in accepted):
+            candidates += self._shortlist(old, self.step.old, self._within_reach(place), new)
             weighed = self._weigh(old, candidates)
             accepted = self._accepted(old, weighed)
         return rules.decide(place, accepted, weighed)
+
+    def _within_reach(self, place: Place) -> list[Code]:
+        codes = list(self.step.new.codes.values())
+        if len(codes) <= SYMBOLS_READ:
+            return codes
+        folder = folder_of(place.path)
+        return [code for code in codes if code.place.path.startswith(folder)][:SYMBOLS_READ]
 
     def _carried_unchanged(self, old: Code, home: Place) -> Evidence | None:
         """Most moves are of a whole class or file, and need no weighing."""
@@ -122,7 +137,7 @@ class SymbolMoves:
             candidates = [*candidates, *(code for code in namesakes if code.container == home)]
         unique = {code.place: code for code in candidates if code.place != old.place}
         load_fingerprints(unique.values())
-        return [self._evidence(old, code) for code in unique.values() if _may_become(old, code)]
+        return [self._evidence(old, code, home) for code in unique.values() if _may_become(old, code)]
 
     def _accepted(self, old: Code, weighed: list[Evidence]) -> list[Evidence]:
         return [
@@ -156,6 +171,7 @@ class SymbolMoves:
             gone = [code for code in step.old.by_container.get(container, ()) if step.is_gone(code.place)]
             rivals += self._shortlist(new, step.new, gone, step.old)
         rivals = [code for code in rivals if code.place != old.place and _may_become(code, new)]
+        rivals = [code for code in rivals if not is_nearer(old.place, code.place, new.place)]
         load_fingerprints(rivals)
         for rival in rivals:
             successor = step.new.codes.get(rival.place)
@@ -165,17 +181,18 @@ class SymbolMoves:
                 and rival.symbol.body != new.symbol.body
             ):
                 continue
-            theirs = self._evidence(rival, new)
+            # Asking only about shallower containers keeps two symbols from waiting on each other.
+            home = self._heir(rival.container) if _depth(rival) <= _depth(old) else None
+            theirs = self._evidence(rival, new, home)
             pulled_up = ours.same_name and ours.inherited and theirs.inherited
             if theirs.is_enough and theirs.score > ours.score - rules.MARGIN and not pulled_up:
                 return True
         return False
 
-    def _evidence(self, old: Code, new: Code) -> Evidence:
+    def _evidence(self, old: Code, new: Code, home: Place | None) -> Evidence:
         was, now = old.symbol, new.symbol
         same_name = plain_name(was.short_name) == plain_name(now.short_name)
         stayed = old.container == new.container
-        # Members of a class that is still there, or that went elsewhere, have left it.
         same_owner = bool(was.parent) and last_part(was.parent) == last_part(now.parent)
         same_scope = (
             old.snapshot.outline(old.place.path).language in FOLDER_IS_THE_SCOPE
@@ -191,17 +208,19 @@ class SymbolMoves:
             similar_name=rules.are_similar_names(was.short_name, now.short_name),
             common=self._is_common(old, same_name),
             stayed=stayed or same_scope,
-            carried=not stayed and new.container == self._heir(old.container),
+            carried=not stayed and new.container == home,
+            sole=same_name and self._is_sole(was.short_name),
+            members=_share_members(old, new),
             same_owner=same_owner or same_scope or stayed,
         )
-        if evidence.likeness < rules.FAINT:
+        if evidence.likeness < rules.TRACE:
             return evidence
         company = not stayed and any(c.place != old.place for c in self._went(old.container, new.container))
         at_home = evidence.stayed or evidence.carried or company
         return replace(
             evidence,
             company=company,
-            inherited=not stayed and self._are_related(old.container, new.container),
+            inherited=not stayed and self._are_related(home or old.container, new.container),
             neighbours=sum(map(_is_same, old.neighbours, new.neighbours)) if at_home else 0,
             callers=not same_name and self._callers_changed(old, new),
         )
@@ -212,11 +231,14 @@ class SymbolMoves:
             return rules.is_conventional(name) or len(standing.by_name.get(plain_name(name), ())) > 1
         return old.symbol.body in standing.by_body
 
+    def _is_sole(self, name: str) -> bool:
+        step, name = self.step, plain_name(name)
+        left = sum(step.is_gone(code.place) for code in step.old.by_name.get(name, ()))
+        return left == 1 == sum(step.is_new(code.place) for code in step.new.by_name.get(name, ()))
+
     def _are_related(self, source: Place, destination: Place) -> bool:
         after = self.step.after
-        return _derives(after, self._heir(source) or source, destination) or _derives(
-            after, destination, source
-        )
+        return _derives(after, source, destination) or _derives(after, destination, source)
 
     def _heir(self, container: Place) -> Place | None:
         """What a class or a file became, if it left its place."""
@@ -274,6 +296,24 @@ def _may_become(old: Code, new: Code) -> bool:
     if was.is_overload != now.is_overload and (was.parent == now.name or now.is_overload):
         return False
     return rules.same_family(was.kind, now.kind) or was.short_name == now.short_name
+
+
+def _depth(code: Code) -> int:
+    return len(code.snapshot.outline(code.place.path).enclosing(code.place.name))
+
+
+def _share_members(old: Code, new: Code) -> bool:
+    if not rules.same_family(old.symbol.kind, "class"):
+        return False
+    ours, theirs = (
+        {
+            s.short_name
+            for s in code.snapshot.outline(code.place.path).symbols
+            if s.parent == code.place.name and s.kind != "field"
+        }
+        for code in (old, new)
+    )
+    return len(ours & theirs) >= max(2, rules.ALIKE * len(ours))
 
 
 def _is_same(a: Symbol | None, b: Symbol | None) -> bool:

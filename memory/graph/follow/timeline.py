@@ -29,6 +29,7 @@ class Timeline:
         self._commits: dict[str, Committed] = {}
         self._steps: dict[tuple[Snapshot, Snapshot], SymbolMoves] = {}
         self._searches: dict[Snapshot, Search] = {}
+        self._ancestries: dict[str, history.Ancestry] = {}
         self._remembered: dict[str, Any] = {}
         self._objects: Objects | None = None
 
@@ -50,10 +51,6 @@ class Timeline:
         return history.shallow_commits(self.root)
 
     @cached_property
-    def ancestry(self) -> history.Ancestry:
-        return history.Ancestry(self.root, self.head)
-
-    @cached_property
     def uncommitted(self) -> list[str]:
         """Files that were added or removed since HEAD, and source files that were edited."""
         head, today = self.at(self.head), self.today
@@ -72,12 +69,13 @@ class Timeline:
             self._commits[commit] = Committed(self.shelf, self.objects, commit, self._exclude)
         return self._commits[commit]
 
-    def route(self, start: str) -> tuple[list[str], bool]:
-        """Commits from `start` to HEAD, and whether each is a child of the one before."""
-        if forwards := self.ancestry.route(start):
-            return forwards, True
-        backwards = history.Ancestry(self.root, start).route(self.head)
-        return backwards[::-1] or [start, self.head], False
+    def descent(self, start: str, end: str) -> list[str]:
+        """Commits from `start` to `end`, each a child of the last. Empty if there is no such line."""
+        return self._ancestries.setdefault(end, history.Ancestry(self.root, end)).route(start)
+
+    def fork(self, one: str, other: str) -> str:
+        fork: str = self.remember(["fork", one, other], lambda: history.merge_base(self.root, one, other))
+        return fork
 
     def moves(self, before: Snapshot, after: Snapshot) -> SymbolMoves:
         """The step from a commit to another, or to the working tree."""

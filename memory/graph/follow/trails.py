@@ -1,16 +1,19 @@
 """Walking from a commit to the working tree, stopping only where the code left its place."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from memory.graph.fingerprints import Fingerprint
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Verdict, likeness, size_of
-from memory.graph.follow.snapshots import Code, Snapshot, file_name
+from memory.graph.follow.snapshots import Code, Snapshot, file_name, last_part
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Move, Place, State
 
 RELATED_FILE = 0.25
+SURE = 0.9  # The confidence at which a move needs no second opinion.
+NESTED_MERGES = 3
 LOST = (State.ORPHANED, State.AMBIGUOUS)
 
 
@@ -71,7 +74,7 @@ class Trails:
 
     def _trace(self, commit: str, place: Place) -> Trail:
         timeline, head = self.timeline, self.timeline.at(self.timeline.head)
-        trail, stopped = self._walk(commit, place)
+        trail, stopped = self._walk(commit, place, head.commit)
         if trail.state not in LOST:
             return trail
         if head.code(trail.place):
@@ -80,37 +83,68 @@ class Trails:
             verdict = self._returned(timeline.at(trail.seen), head, trail.place)
             if verdict.state == State.MOVED:
                 return trail.after(verdict, head.commit)
-        walked = (self._walk(stopped, candidate)[0] for candidate in trail.candidates)
+        walked = (self._walk(stopped, candidate, head.commit)[0] for candidate in trail.candidates)
         return _with_candidates(trail, (each.place for each in walked if each.state not in LOST))
 
-    def _walk(self, commit: str, place: Place) -> tuple[Trail, str]:
-        """The trail, and the commit at which it ended."""
-        timeline, trail = self.timeline, Trail(State.LIVE, place, commit)
-        head = timeline.at(timeline.head)
-        route: list[str] = []
-        forwards, low = True, 0
-        while (code := timeline.at(trail.seen).code(trail.place)) and not holds(head, code):
-            if not route:
-                route, forwards = timeline.route(commit)
-            high = len(route) - 1
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if holds(timeline.at(route[middle]), code) else (low, middle)
-            before = timeline.at(route[low]).code(trail.place) or code
-            verdict = timeline.moves(before.snapshot, timeline.at(route[high])).verdict(trail.place)
-            trail = trail._replace(seen=before.snapshot.commit)
-            trail, low = trail.after(verdict, route[high], route[high] if forwards else ""), high
+    def _walk(self, start: str, place: Place, end: str, depth: int = 0) -> tuple[Trail, str]:
+        """The trail from one commit to another, and the commit at which it stopped."""
+        timeline, trail = self.timeline, Trail(State.LIVE, place, start)
+        last, low = timeline.at(end), 0
+        while (code := timeline.at(trail.seen).code(trail.place)) and not holds(last, code):
+            descent = timeline.descent(start, end)
+            # An older checkout is reached backwards, and a commit on another branch in one step.
+            route = descent or timeline.descent(end, start)[::-1] or [start, end]
+            low, high = self._departure(code, route, low)
+            before, after = timeline.at(route[low]).code(trail.place) or code, timeline.at(route[high])
+            verdict = timeline.moves(before.snapshot, after).verdict(trail.place)
+            trail, low = trail._replace(seen=before.snapshot.commit), high
+            is_sure = verdict.state == State.LIVE or verdict.confidence >= SURE
+            if descent and not is_sure and (moves := self._along_the_branch(before, after, depth)):
+                trail = Trail(State.LIVE, moves[-1].destination, after.commit, trail.moves + moves)
+            else:
+                trail = trail.after(verdict, after.commit, after.commit if descent else "")
             if trail.state in LOST:
-                return trail, route[high]
-        return trail._replace(seen=head.commit) if head.code(trail.place) else trail, head.commit
+                return trail, after.commit
+        return trail._replace(seen=end) if last.code(trail.place) else trail, end
+
+    def _departure(self, code: Code, route: list[str], low: int) -> tuple[int, int]:
+        """Two positions on the route, side by side: the first holds the code and the second does not."""
+        at, high, openings = self.timeline.at, len(route) - 1, _openings(code)
+
+        def seems_there(index: int) -> bool:
+            text = "\n".join(at(route[index]).lines(code.place.path))
+            return all(opening in text for opening in openings)
+
+        # Searching the text needs no parse and is nearly always right, so its answer is checked first.
+        guesses = list(_bisect(low, high, seems_there)) if code.place.name else []
+        for guess in guesses:
+            if low < guess < high:
+                low, high = (guess, high) if holds(at(route[guess]), code) else (low, guess)
+        return _bisect(low, high, lambda index: holds(at(route[index]), code))
+
+    def _along_the_branch(self, code: Code, merge: Snapshot, depth: int) -> tuple[Move, ...]:
+        """A merge is one large step, which the branch that it brings in took as several small ones."""
+        timeline, parents = self.timeline, self.timeline.objects.parents(merge.commit)
+        if depth >= NESTED_MERGES or code.snapshot.commit not in parents or merge.commit in timeline.shallow:
+            return ()
+        for tip in parents:
+            fork = timeline.fork(code.snapshot.commit, tip) if tip != code.snapshot.commit else ""
+            if fork and holds(timeline.at(fork), code):
+                trail, _ = self._walk(fork, code.place, tip, depth + 1)
+                if (
+                    trail.state not in LOST
+                    and merge.code(trail.place)
+                    and not code.snapshot.code(trail.place)
+                ):
+                    return trail.moves
+        return ()
 
     def _returned(self, before: Snapshot, after: Snapshot, place: Place) -> Verdict:
         moves = self.timeline.moves(before, after)
         if place.name:
             return moves.returned(place)
         verdict = moves.verdict(place)
-        is_sure = verdict.confidence >= 0.5 + rules.NEAR_COPY / 2
-        return verdict if is_sure else Verdict(State.ORPHANED, place)
+        return verdict if verdict.confidence >= SURE else Verdict(State.ORPHANED, place)
 
     def _return_uncommitted(self, trail: Trail) -> Trail:
         """Code that HEAD has lost may be back in the working tree."""
@@ -156,6 +190,25 @@ def resembles(now: Code, then: Fingerprint | None, body: str) -> bool:
         return alike >= RELATED_FILE
     copies = (symbol for symbol in now.snapshot.outline(now.place.path).symbols if symbol.body == body)
     return alike == rules.EXACT or (alike >= rules.RELATED and not any(copies))
+
+
+def _bisect(low: int, high: int, is_before: Callable[[int], bool]) -> tuple[int, int]:
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if is_before(middle) else (low, middle)
+    return low, high
+
+
+def _openings(code: Code) -> list[str]:
+    """How the symbol and those around it are introduced: `class Gateway`, `def charge(`."""
+    path, name = code.place
+    openings = []
+    for each in [name, *code.snapshot.outline(path).enclosing(name)]:
+        definition = code.snapshot.code(Place(path, each))
+        pattern = rf"^[^\n]*?(?<!\w){re.escape(last_part(each))}(?!\w)\(?"
+        if definition and (match := re.search(pattern, definition.text, re.MULTILINE)):
+            openings.append(match[0])
+    return openings
 
 
 def _with_candidates(trail: Trail, places: Iterable[Place]) -> Trail:
