@@ -64,8 +64,8 @@ class Objects:
         """A shallow clone may lack them."""
         return self._header(commit)[1:]
 
-    def blob(self, blob: str, limit: int) -> bytes:
-        """The first `limit` bytes of a file."""
+    def blob(self, blob: str, limit: int | None = None) -> bytes:
+        """A file, or its first `limit` bytes."""
         return self._need(blob, b"blob", limit)
 
     def entry(self, commit: str, path: str) -> Entry | None:

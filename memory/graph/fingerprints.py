@@ -9,7 +9,7 @@ import string
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -107,6 +107,15 @@ def fingerprint_text(content: bytes) -> Fingerprint:
     tokens = re.findall(r"\w+|\S", text.decode())
     words = [token for token in tokens if token[0].isalnum()]
     return Fingerprint(_digest("\0".join(tokens).encode()), len(tokens), _sketch(words), "text")
+
+
+def covering(start: Fingerprint, chunks: Iterable[bytes]) -> Fingerprint:
+    """For a file too large to read at once: the sketch of its start, and a digest of all of it."""
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        # Git may change the line ends on checkout.
+        digest.update(chunk if start.grammar == "binary" else chunk.replace(b"\r", b""))
+    return replace(start, digest=digest.hexdigest()[:20])
 
 
 def _digest(content: bytes) -> str:

@@ -1,7 +1,8 @@
 """The files of a checkout as they are on disk now."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +14,14 @@ from memory.graph.symbols import Outline, Symbol
 
 def blob_id(content: bytes) -> str:
     """The id that git gives this content in a SHA-1 repository."""
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+    return _hash_blob(len(content), [content])
+
+
+def _hash_blob(size: int, chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def folders_of(path: str) -> list[str]:
@@ -58,8 +66,20 @@ class WorkingTree:
 
     def source(self, path: str) -> Source:
         if not self._blobs.get(path):
-            self._blobs[path] = blob_id(self.read(path))
+            self._blobs[path] = self._blob_id(path)
         return Source(path, self._blobs[path])
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        """All of a file that `read` had to cut."""
+        with suppress(OSError), (self.root / path).open("rb") as stream:
+            yield from iter(lambda: stream.read(limits.SOURCE_BYTES), b"")
+
+    def _blob_id(self, path: str) -> str:
+        content = self.read(path)
+        if len(content) > limits.SOURCE_BYTES:
+            with suppress(OSError):
+                return _hash_blob((self.root / path).stat().st_size, self.chunks(path))
+        return blob_id(content)
 
     def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
         sources = [self.source(path) for path in paths if path in self.files and self.parses.handles(path)]

@@ -2,10 +2,9 @@
 
 import difflib
 
-from memory import limits
 from memory.git import history
 from memory.graph.fingerprints import Fingerprint, comparable
-from memory.graph.follow.imprints import LARGE_FILE, Imprint, text_hash
+from memory.graph.follow.imprints import Imprint, text_hash
 from memory.graph.follow.snapshots import Code, Snapshot
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Place
@@ -14,9 +13,7 @@ COMMITS_READ = 300  # If more have touched the file, the count is unknown.
 
 
 def against_imprint(now: Code, imprint: Imprint) -> bool | None:
-    if now.blob == imprint.blob:
-        return None if imprint.kind == LARGE_FILE else False  # Only the start of a large file is read.
-    if now.place.name and text_hash(now) == imprint.text:
+    if now.blob == imprint.blob or (now.place.name and text_hash(now) == imprint.text):
         return False
     return _differs(imprint.code, now)
 
@@ -24,13 +21,13 @@ def against_imprint(now: Code, imprint: Imprint) -> bool | None:
 def against_code(now: Code, then: Code) -> bool | None:
     if now.blob == then.blob or (now.lines and now.lines == then.lines and now.place.name):
         return False
-    drifted = _differs(then.fingerprint, now)
-    is_cut = not now.place.name and len(now.snapshot.read(now.place.path)) > limits.SOURCE_BYTES
-    return None if is_cut and not drifted else drifted
+    return _differs(then.fingerprint, now)
 
 
 def unified_diff(then: Code, now: Code | None) -> str | None:
-    """None for a binary file."""
+    """None for a binary file, and for one too large to read."""
+    if any(code.snapshot.is_large(code.place.path) for code in (then, now) if code):
+        return None
     if not then.lines and then.snapshot.read(then.place.path):
         return None
     old, new = _without_last_break(then.lines), _without_last_break(now.lines if now else [])

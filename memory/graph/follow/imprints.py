@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from memory import limits
 from memory.graph.fingerprints import Fingerprint
 from memory.graph.follow.snapshots import Code, Shelf, Working, file_name, folder_of, suffix_of
 from memory.graph.places import Place, Target
@@ -16,7 +15,7 @@ from memory.graph.symbols import Symbol
 from memory.graph.tree import WorkingTree
 
 VERSION = 1
-FILE, LARGE_FILE, DIRECTORY = "file", "large-file", "directory"
+FILE, DIRECTORY = "file", "directory"
 HASH_CHARACTERS = 4
 SIBLINGS_KEPT = 6
 DIRECTORY_FILES_KEPT = 16
@@ -31,7 +30,7 @@ _FIELD = re.compile(r"[A-Za-z0-9_.-]{0,1000}")
 
 @dataclass(frozen=True)
 class Imprint:
-    kind: str  # The symbol's kind, or FILE, LARGE_FILE or DIRECTORY.
+    kind: str  # The symbol's kind, or FILE or DIRECTORY.
     blob: str = ""  # Of the file.
     code: Fingerprint | None = None
     text: str = ""  # A hash of the symbol's very lines, which spares a parse while they stay the same.
@@ -41,7 +40,7 @@ class Imprint:
 
     @property
     def is_symbol(self) -> bool:
-        return self.kind not in (FILE, LARGE_FILE, DIRECTORY)
+        return self.kind not in (FILE, DIRECTORY)
 
     @property
     def marks(self) -> list[str]:
@@ -132,8 +131,7 @@ def _of_file(tree: WorkingTree, file: Code) -> Imprint:
     size = _size(tree, path)
     if len(alike) <= COPY_SEARCH_FILES:
         peers |= {ANYWHERE, *(other for other in alike if _size(tree, other) == size)}
-    kind = LARGE_FILE if size > limits.SOURCE_BYTES else FILE
-    return Imprint(kind, file.blob, file.fingerprint, beside=_bloom(peers))
+    return Imprint(FILE, file.blob, file.fingerprint, beside=_bloom(peers))
 
 
 def _of_directory(today: Working, folder: str) -> Imprint | None:

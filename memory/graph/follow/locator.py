@@ -7,7 +7,7 @@ from functools import cached_property
 from memory.graph.follow import drift
 from memory.graph.follow.directories import Folders, follow_directory
 from memory.graph.follow.evidence import CANDIDATES_SHOWN, Verdict
-from memory.graph.follow.imprints import LARGE_FILE, Imprint, text_hash
+from memory.graph.follow.imprints import Imprint, text_hash
 from memory.graph.follow.recognition import Wanted, find_file
 from memory.graph.follow.snapshots import Snapshot, last_part, load_fingerprints
 from memory.graph.follow.starts import Start, Starts, is_inside, meanings
@@ -68,7 +68,7 @@ class Locator:
     def _with_fingerprint(self, origin: Origin, imprint: Imprint) -> Location:
         place = origin.place
         if self.today.source(place.path).blob == imprint.blob:
-            return Location(State.LIVE, place, None if imprint.kind == LARGE_FILE else False)
+            return Location(State.LIVE, place, False)
         if now := self.today.code(place):
             drifted = drift.against_imprint(now, imprint)
             if drifted is False or (drifted and resembles(now, imprint.code, imprint.body)):

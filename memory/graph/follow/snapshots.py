@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memory import limits
 from memory.git.objects import LINK, Objects
 from memory.graph.content import as_utf8
-from memory.graph.fingerprints import Fingerprint
+from memory.graph.fingerprints import Fingerprint, covering
 from memory.graph.parses import Parses, Source
 from memory.graph.places import Place
 from memory.graph.symbols import Outline, Symbol
@@ -61,7 +61,15 @@ class Snapshot(ABC):
         """Its blob is empty if there is no such file."""
 
     @abstractmethod
-    def read(self, path: str) -> bytes: ...
+    def read(self, path: str) -> bytes:
+        """Cut just past the parse limit."""
+
+    @abstractmethod
+    def chunks(self, path: str) -> Iterable[bytes]:
+        """All of a large file."""
+
+    def is_large(self, path: str) -> bool:
+        return len(self.read(path)) > limits.SOURCE_BYTES
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
@@ -109,6 +117,8 @@ class Snapshot(ABC):
                 known |= parses.fingerprints(source, lambda _: self.read(path))
         if missing := [name for name in names if name not in known]:
             known |= dict.fromkeys(missing) | parses.fingerprints(source, lambda _: self.read(path), missing)
+            if "" in missing and (start := known[""]) and self.is_large(path):
+                known[""] = covering(start, self.chunks(path))
         return known
 
     def is_unsure(self, path: str) -> bool:
@@ -156,6 +166,9 @@ class Committed(Snapshot):
         blob = self.source(path).blob
         return b"" if blob in ("", EMPTY_BLOB) else self._objects.blob(blob, limits.SOURCE_BYTES + 1)
 
+    def chunks(self, path: str) -> Iterable[bytes]:
+        return [self._objects.blob(self.source(path).blob)]
+
 
 class Working(Snapshot):
     def __init__(self, shelf: Shelf, tree: WorkingTree) -> None:
@@ -174,6 +187,9 @@ class Working(Snapshot):
 
     def read(self, path: str) -> bytes:
         return self._tree.read(path)
+
+    def chunks(self, path: str) -> Iterable[bytes]:
+        return self._tree.chunks(path)
 
 
 _WHOLE_FILE = Symbol("", "file", "", (), "")

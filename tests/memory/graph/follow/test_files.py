@@ -8,6 +8,7 @@ from tests.support.following import CHARGE, REFUND, REPORT
 
 PACKAGE = {"__init__.py": "", "a.py": CHARGE, "b.py": REFUND, "sub/c.py": REPORT}
 SQL = "CREATE PROCEDURE settle_day (day date) AS\nUPDATE ledger SET settled = true WHERE booked < day;\n"
+LARGE = b"start\n" + b"x" * limits.SOURCE_BYTES + b"\nend\n"
 
 
 def under(folder, files=PACKAGE):
@@ -94,11 +95,34 @@ def test_the_repository_is_always_there(project):
     assert (location.state, location.drifted) == (State.LIVE, False)
 
 
-def test_a_file_too_large_to_read_is_not_called_unchanged(project):
-    project.write({"big.txt": b"x" * (limits.SOURCE_BYTES + 1)})
+@pytest.mark.parametrize(
+    ("after", "drifted"),
+    [(LARGE, False), (LARGE.replace(b"\n", b"\r\n"), False), (LARGE.replace(b"end", b"END"), True)],
+    ids=["untouched", "other line ends", "edited past the parse limit"],
+)
+def test_all_of_a_large_file_counts_for_drift(project, how, after, drifted):
+    project.commit({"big.txt": LARGE})
     origin = project.capture("big.txt")
-    project.write({"big.txt": b"x" * (limits.SOURCE_BYTES + 2)})
-    assert project.locate(origin).drifted is None
+    assert project.arrive(how, {"big.txt": after}).locate(origin).drifted is drifted
+
+
+@pytest.mark.parametrize("writer", ["capture", "peer"])
+def test_an_edit_past_the_parse_limit_is_counted_and_has_no_diff(project, writer):
+    project.commit({"big.txt": LARGE})
+    origin = getattr(project, writer)("big.txt")
+    project.commit({"big.txt": LARGE + b"more"})
+    with project.follower() as follower:
+        location = follower.locate([origin])[0]
+        assert (location.drifted, follower.commits_since(origin, location)) == (True, 1)
+        assert follower.diff(origin, location) is None
+
+
+def test_a_large_file_is_told_from_one_with_the_same_start(project, how):
+    content = b"\0" + LARGE
+    project.commit({"a.bin": content})
+    origin = project.capture("a.bin")
+    checkout = project.arrive(how, {"a.bin": None, "b.bin": content + b"more", "c.bin": content})
+    assert checkout.where(origin) == "moved c.bin"
 
 
 @pytest.mark.parametrize(
