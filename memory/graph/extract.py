@@ -1,7 +1,8 @@
-"""One file's content to its outline, or to its fingerprints. Nothing here is cached."""
+"""One file's content to its outline, or to its fingerprints."""
 
 import hashlib
 from collections.abc import Collection
+from functools import lru_cache
 
 from memory.graph import syntax, tokens
 from memory.graph.content import source_text
@@ -11,12 +12,17 @@ from memory.graph.reader import Definition
 from memory.graph.symbols import Outline, Symbol
 from memory.graph.versions import grammar_version
 
+# Following asks for a file's outline and then for its fingerprints, a few at a time.
+TREES_KEPT = 12
+TREE_KEPT_BYTES = 128 * 1024
+_parse_small = lru_cache(TREES_KEPT)(syntax.parse)
+
 
 def outline(language: str, content: bytes) -> Outline:
     source = source_text(content, prose=language == MARKDOWN)
     if source is not None and language == MARKDOWN:
         return Outline(language, tuple(map(_heading, _sections(source).values())))
-    parsed = syntax.parse(language, source) if source is not None else None
+    parsed = _parse(language, source)
     if not parsed:
         return Outline()
     reader = parsed.reader
@@ -40,7 +46,7 @@ def fingerprints(language: str, content: bytes, names: Collection[str] | None) -
         texts[""] = source.decode()
         wanted = [name for name in texts if (name if names is None else name in names)]
         return {name: fingerprint_tokens(markdown.words(texts[name]), language) for name in wanted}
-    parsed = syntax.parse(language, source) if source is not None else None
+    parsed = _parse(language, source)
     if not parsed:
         return {"": fingerprint_text(content)} if names and "" in names else {}
     reader = parsed.reader
@@ -58,6 +64,12 @@ def fingerprints(language: str, content: bytes, names: Collection[str] | None) -
         streams[""] = tokens.of_nodes(reader, [parsed.root])
     grammar = grammar_version(language)
     return {name: fingerprint_tokens(stream, grammar) for name, stream in streams.items()}
+
+
+def _parse(language: str, source: bytes | None) -> syntax.Parsed | None:
+    if source is None:
+        return None
+    return (_parse_small if len(source) <= TREE_KEPT_BYTES else syntax.parse)(language, source)
 
 
 def _sections(source: bytes) -> dict[str, list[markdown.Section]]:

@@ -2,7 +2,8 @@
 
 `follower` is the way in. `starts` finds a commit that has the anchor's code, and `trails` walks from there
 to the working tree. Where the code left its place, `symbol_moves` or `file_moves` says where it went.
-Without such a commit, `recognition` goes by the stored fingerprint alone. `evidence` holds the rules.
+Without such a commit, `recognition` goes by the stored fingerprint alone. `clues` gathers the facts
+about a candidate, and `evidence` holds the rules.
 """
 
 from memory.graph.follow.follower import Follower

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from math import inf
 from typing import NamedTuple
 
@@ -57,12 +58,14 @@ class Evidence:
     sole: bool = False  # Nothing else of this name left or arrived.
     members: bool = False  # A class that has most of the old one's methods.
     stayed: bool = False  # In the same class or file as before.
+    same_file: bool = False
     carried: bool = False  # In the class or file that its own became.
     same_owner: bool = False  # In a class of the same name.
     inherited: bool = False  # In a base class of its old one, or in a subclass.
     company: bool = False  # Its siblings went there too.
     neighbours: int = 0  # Of the two beside it, how many are the same.
     callers: bool = False  # Code that used the old name now uses the new one.
+    vocabulary: bool = False  # It has most of the words that set the old code apart from its surroundings.
 
     @property
     def needed(self) -> float:
@@ -84,6 +87,7 @@ class Evidence:
             + 0.15 * (self.same_owner and not self.stayed)
             + 0.055 * self.neighbours
             + 0.15 * self.callers
+            + 0.11 * self.vocabulary
         )
 
     def verdict(self) -> Verdict:
@@ -95,6 +99,7 @@ class Evidence:
             "the same methods": self.members,
             "the same neighbours": self.neighbours == 2,
             "its callers use the new name": self.callers,
+            "its own vocabulary": self.vocabulary,
         }
         why = "; ".join([describe(self.likeness), *(reason for reason, holds in reasons.items() if holds)])
         return Verdict(State.MOVED, self.place, why, round(min(0.5 + self.score / 3, 1.0), 2))
@@ -108,7 +113,9 @@ class Evidence:
             return FAINT if self.size >= DISTINCT else ALIKE
         if self.company:
             return FAINT if self.size >= DISTINCT and not self.common else ALIKE
-        if self.sole and not self.common and self.size >= DISTINCT:
+        if self.vocabulary and not self.common and self.kind != "method":
+            return FAINT
+        if (self.sole or self.same_file) and not self.common and self.size >= DISTINCT:
             return RELATED
         if self.size >= SUBSTANTIAL:
             return NEAR_COPY if self.common else ALIKE
@@ -121,11 +128,12 @@ class Evidence:
 
     def _needed_under_another_name(self) -> float:
         at_home = self.stayed or self.carried
-        hints = self.similar_name + 2 * self.callers + (self.neighbours == 2 if at_home else self.company)
+        near = self.neighbours == 2 if at_home else self.company or self.same_file
+        hints = self.similar_name + 2 * self.callers + near
         if at_home and self.members and self.similar_name and self.size >= DISTINCT:
             return FAINT
         if self.size >= SUBSTANTIAL:
-            return (CLOSE if at_home else NEAR_COPY) - HINT * hints
+            return max((CLOSE if at_home else NEAR_COPY) - HINT * (hints + 2.5 * self.vocabulary), FAINT)
         if self.size < TRIVIAL:
             return EXACT if hints >= (2 if at_home else 3) else inf
         if hints >= 2:
@@ -192,11 +200,25 @@ def plain_name(name: str) -> str:
     return "".join(_name_parts(name)) + "".join(re.findall(r"\d", name.partition("(")[0])) or name
 
 
+def spellings(name: str) -> re.Pattern[str]:
+    """What finds, in lower-case text, any name with the same `plain_name`."""
+    return re.compile(r"[\W\d_]*".join(map(re.escape, "".join(_name_parts(name)))))
+
+
 def are_similar_names(a: str, b: str) -> bool:
-    ours, theirs = set(_name_parts(a)), set(_name_parts(b))
+    ours = set(_name_parts(a))
+    theirs = {next((own for own in sorted(ours) if _is_respelt(own, part)), part) for part in _name_parts(b)}
     return 2 * len(ours & theirs) > len(ours | theirs) or (
         bool(ours & theirs) and (ours < theirs or theirs < ours)
     )
+
+
+def _is_respelt(a: str, b: str) -> bool:
+    """`fork` and `forks`, or a misspelling put right."""
+    short, long = sorted((a, b), key=len)
+    if len(short) > 3 and long.startswith(short):
+        return True
+    return len(short) > 6 and a[0] == b[0] and SequenceMatcher(None, a, b).ratio() >= NEAR_COPY
 
 
 def _name_parts(name: str) -> list[str]:

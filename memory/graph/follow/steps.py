@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from memory.graph.follow.evidence import plain_name
+from memory.graph.follow.evidence import NEAR_COPY, plain_name, spellings
 from memory.graph.follow.imprints import mark_of
-from memory.graph.follow.snapshots import WORD, Code, Snapshot
+from memory.graph.follow.snapshots import WORD, Code, Snapshot, last_part
 from memory.graph.places import Place
 
 
@@ -68,6 +68,26 @@ class Step:
     @cached_property
     def removed_files(self) -> list[str]:
         return [path for path in self.changed if not self.after.has(path)]
+
+    def around(self, old: Code) -> "Step":
+        """The part of the step that can hold a namesake or a copy of a symbol, found without parsing."""
+        name = last_part(old.place.name)
+        spelling, words = spellings(name), set(WORD.findall(old.text)) - {name}
+        paths = [
+            path
+            for path, (text, vocabulary) in self._texts.items()
+            if path == old.place.path
+            or len(words & vocabulary) >= NEAR_COPY * len(words)
+            or spelling.search(text)
+        ]
+        return Step(self.before, self.after, paths)
+
+    @cached_property
+    def _texts(self) -> dict[str, tuple[str, frozenset[str]]]:
+        """Each source file as it is, in lower case, and its words."""
+        paths = filter(self.after.shelf.parses.handles, self.changed)
+        texts = {path: "\n".join(self.after.lines(path)) for path in paths}
+        return {path: (text.lower(), frozenset(WORD.findall(text))) for path, text in texts.items()}
 
     def is_gone(self, place: Place) -> bool:
         return place in self.old.codes and place not in self.new.codes

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from memory.graph.fingerprints import Fingerprint
 from memory.graph.follow import evidence as rules
-from memory.graph.follow.evidence import Verdict, likeness, size_of
+from memory.graph.follow.clues import likeness_of
+from memory.graph.follow.evidence import Evidence, Verdict, likeness, size_of
 from memory.graph.follow.snapshots import Code, Snapshot, file_name, last_part
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Move, Place, State
@@ -50,7 +51,11 @@ class Trails:
 
     def follow(self, commit: str, place: Place) -> Trail:
         """Of a symbol or a file that this commit has."""
-        return self.to_working_tree(self._to_head(commit, place))
+        committed = self._to_head(commit, place)
+        trail = self.to_working_tree(committed)
+        if trail.state == State.ORPHANED and committed.state not in LOST and commit != committed.seen:
+            return self._migrated(commit, place, self.timeline.today, volatile=True) or trail
+        return trail
 
     def to_working_tree(self, trail: Trail) -> Trail:
         timeline, today = self.timeline, self.timeline.today
@@ -75,6 +80,8 @@ class Trails:
     def _trace(self, commit: str, place: Place) -> Trail:
         timeline, head = self.timeline, self.timeline.at(self.timeline.head)
         trail, stopped = self._walk(commit, place, head.commit)
+        if stayed := self._with_its_file(commit, place, trail):
+            return stayed
         if trail.state not in LOST:
             return trail
         if head.code(trail.place):
@@ -83,8 +90,32 @@ class Trails:
             verdict = self._returned(timeline.at(trail.seen), head, trail.place)
             if verdict.state == State.MOVED:
                 return trail.after(verdict, head.commit)
+        if trail.state == State.ORPHANED and (migrated := self._migrated(commit, place, head)):
+            return migrated
         walked = (self._walk(stopped, candidate, head.commit)[0] for candidate in trail.candidates)
         return _with_candidates(trail, (each.place for each in walked if each.state not in LOST))
+
+    def _with_its_file(self, commit: str, place: Place, trail: Trail) -> Trail | None:
+        """Code that is still under its name has stayed, whatever it went through, even in a moved file."""
+        start, head = self.timeline.at(commit), self.timeline.at(self.timeline.head)
+        code, end = start.code(place), head.code(trail.place) if trail.state not in LOST else None
+        if not code or not place.name or head.has(place.path) or (end and end.place.name == place.name):
+            return None
+        file = self._to_head(commit, Place(place.path))
+        now = head.code(Place(file.place.path, place.name)) if file.state not in LOST else None
+        if not now or start.code(now.place) or not resembles(now, code.fingerprint, code.symbol.body):
+            return None
+        alike = likeness_of(code, now)
+        if alike < rules.RELATED or (end and likeness_of(code, end) > alike + rules.MARGIN):
+            return None
+        verdict = Evidence(now.place, alike, 0, code.symbol.kind, same_name=True, carried=True).verdict()
+        return Trail(State.LIVE, place, commit).after(verdict, head.commit)
+
+    def _migrated(self, commit: str, place: Place, end: Snapshot, *, volatile: bool = False) -> Trail | None:
+        verdict = self.timeline.moves(self.timeline.at(commit), end).migrated(place) if place.name else None
+        if not verdict or verdict.state != State.MOVED:
+            return None
+        return Trail(State.LIVE, place, commit, volatile=volatile).after(verdict, end.commit or commit)
 
     def _walk(self, start: str, place: Place, end: str, depth: int = 0) -> tuple[Trail, str]:
         """The trail from one commit to another, and the commit at which it stopped."""

@@ -64,4 +64,4 @@ def test_a_long_run_of_stray_tokens_is_not_parsed():
 def test_a_parse_that_takes_too_long_is_given_up(monkeypatch):
     monkeypatch.setattr(syntax, "PARSE_SECONDS", -1)
 
-    assert extract.outline("python", CODE.encode()) == Outline()
+    assert extract.outline("python", b"def never_parsed_before(): pass\n") == Outline()

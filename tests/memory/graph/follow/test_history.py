@@ -100,7 +100,15 @@ def test_an_orphan_is_kept_where_its_file_went(project):
 def test_a_near_miss_is_offered_and_not_taken(project):
     project.commit({"a.py": CHARGE + REFUND})
     origin = project.capture("a.py::charge")
-    project.commit({"a.py": REFUND, "b.py": BILL.replace("receipt", "slip").replace("card", "plan")})
+    project.commit(
+        {
+            "a.py": REFUND,
+            "b.py": BILL.replace("ledger", "book")
+            .replace("vault", "safe")
+            .replace("card", "plan")
+            .replace("gateway", "bank"),
+        }
+    )
     location = project.locate(origin)
     assert (location.state, location.candidates) == (State.ORPHANED, (place("b.py::bill"),))
 
@@ -225,3 +233,27 @@ def test_without_history_unknown_lookalikes_forbid_a_guess(project):
     project.write({"a.py": REFUND})
     shutil.rmtree(project.root / ".git")
     assert project.locate(origin).state == State.ORPHANED
+
+
+@pytest.mark.parametrize("arrival", ["committed", "uncommitted"])
+@pytest.mark.parametrize(
+    ("copied", "where"),
+    [(CHARGE + REFUND, "moved b.py::charge"), (CHARGE, "orphaned a.py::charge")],
+    ids=["with its siblings", "alone"],
+)
+def test_code_that_is_copied_first_and_deleted_later(project, arrival, copied, where):
+    project.commit({"a.py": CHARGE + REFUND + REPORT})
+    origin = project.capture("a.py::charge")
+    project.commit({"b.py": copied})
+    assert project.where(origin) == "live a.py::charge"
+    assert project.arrive(arrival, {"a.py": REPORT}).where(origin) == where
+
+
+def test_code_that_is_back_under_its_name_stays_with_its_moved_file(project):
+    project.commit({"a.py": CHARGE + REFUND + REPORT})
+    origin = project.capture("a.py::charge")
+    project.commit({"a.py": REFUND + REPORT})
+    project.commit({"a.py": CHARGE.replace("ledger", "book").replace("card", "plan") + REFUND + REPORT})
+    project.git("mv", "a.py", "b.py")
+    project.commit()
+    assert project.where(origin) == "moved b.py::charge"

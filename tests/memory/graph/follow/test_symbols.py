@@ -2,6 +2,7 @@
 
 import pytest
 
+from memory.graph.follow.evidence import are_similar_names
 from memory.graph.places import State
 from tests.support.following import CHARGE, REFUND, REPORT, in_class, place
 
@@ -188,3 +189,53 @@ def test_a_heading_follows_its_section(project):
     origin = project.capture("a.md::Charging")
     project.commit({"a.md": f"# Payments\n\n{text}"})
     assert project.where(origin) == "moved a.md::Payments"
+
+
+def command(name, *lines):
+    idiom = ["options = parse(arguments)", "client = connect(options.host, options.token)"]
+    return f"\ndef {name}(arguments):\n" + "".join(f"    {line}\n" for line in [*idiom, *lines])
+
+
+@pytest.mark.parametrize(
+    ("line", "where"),
+    [
+        ("show(client.assigned(viewer), mentioned, authored)", "moved status.py::run"),
+        ("show(client.clone(remote), depth, upstream)", "orphaned a.py::issue_status"),
+    ],
+    ids=["its own words", "only the project's idioms"],
+)
+def test_a_function_that_is_renamed_moved_and_edited_is_known_by(project, line, where):
+    sibling = command("logout", "client.forget()")
+    own = "show(client.assigned(viewer), mentioned, authored)"
+    project.commit({"a.py": command("issue_status", own) + sibling})
+    origin = project.capture("a.py::issue_status")
+    project.commit({"a.py": sibling, "status.py": command("run", "pager.start(terminal, colour=True)", line)})
+    assert project.where(origin) == where
+
+
+def test_a_function_becomes_a_method_in_its_own_file(project):
+    project.commit({"a.py": CHARGE + in_class("Till", REFUND)})
+    origin = project.capture("a.py::charge")
+    project.commit({"a.py": in_class("Till", REFUND, BILL.replace("card", "plan").replace("vault", "safe"))})
+    assert project.where(origin) == "moved a.py::Till.bill"
+
+
+def test_a_class_takes_the_name_of_its_factory(project):
+    factory = "\ndef Till():\n    return _Till()\n"
+    project.commit({"a.py": in_class("_Till", CHARGE, REFUND) + factory})
+    origin = project.capture("a.py::_Till")
+    project.commit({"a.py": in_class("Till", CHARGE, REFUND, REPORT)})
+    assert project.where(origin) == "moved a.py::Till"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "similar"),
+    [
+        ("findFork", "findForks", True),
+        ("BadAlorithm", "BadAlgorithm", True),
+        ("get_user", "set_user", False),
+        ("encoding_of", "decoding_of", False),
+    ],
+)
+def test_a_respelt_name_is_similar_and_an_opposite_is_not(a, b, similar):
+    assert are_similar_names(a, b) is similar
