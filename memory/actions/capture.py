@@ -67,6 +67,7 @@ def capture(
         resolutions = resolve_all(code, draft.anchors, scrubber)
         same = _saying_the_same(repository, draft, contents, resolutions)
         if repeat := _repeated(same, contents, resolutions, old, propose=propose):
+            succession.finish(change, repeat)
             bound = [Bound(resolution) for resolution in resolutions]
             return Written(
                 repeat.uid,

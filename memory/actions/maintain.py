@@ -69,6 +69,7 @@ def retire(repository: Repository, uid: str, *, by: Actor, reason: str = "") -> 
     with writing(repository, by, f"Retire {echo(uid)}", about=[uid]) as change:
         record = records.get(repository, uid)
         if record.status == "deprecated":
+            succession.finish(change, record)
             return Outcome(record.uid, "unchanged")
         if record.status == "proposed":
             raise Conflict(f"{record.uid} is only proposed.", fix="Reject it instead.")

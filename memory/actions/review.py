@@ -11,7 +11,6 @@ from memory.models import Domain, Event, Record, Repository
 from memory.models.records import Ratifiable
 from memory.recall import records
 from memory.recall.text import echo
-from memory.store import times
 from memory.store.encoding import storable
 from memory.store.events import Actor
 from memory.store.standing import Trust
@@ -52,6 +51,7 @@ def accept(repository: Repository, uid: str, *, by: Actor, reason: str = "", see
             not by.is_person or (item.trust == Trust.REVIEWED and not item.contested)
         ):
             verdict.is_repeat = True
+            _finish(change, item)
             return verdict
         if refusal := _needs_person(change, item):
             raise NotAllowed(refusal, fix="Ask one to accept it in the admin, or with `sidegraph ratify`.")
@@ -74,6 +74,7 @@ def reject(repository: Repository, uid: str, *, by: Actor, reason: str = "", see
             )
         verdict = Verdict(item.uid, "dropped", is_repeat=item.status in ("rejected", "deprecated", "dropped"))
         if verdict.is_repeat:
+            _finish(change, item)
             return verdict
         if item.status == "superseded":
             raise Conflict(f"{item.uid} is superseded.", fix=succession.point_to_successor(item))
@@ -150,13 +151,14 @@ def _proposed_evidence(repository: Repository, item: Ratifiable) -> list[Record]
     return list(facts.all()) if uids else []
 
 
+def _finish(change: Change, item: Ratifiable) -> None:
+    for each in (item, *Record.objects.filter(supported__decision_id=item.key)):
+        succession.finish(change, each)
+
+
 def _accept(change: Change, item: Ratifiable, reason: str) -> None:
     maintain.append_review(change, item, "accept", reason)
-    # The peer allows a ratifier only on leaving `proposed`. For an accepted record, the event is all.
-    if item.file_status == "proposed":
-        ratifier = {"ratified_by": change.by.name or change.by.via, "ratified_at": times.write(change.now)}
-        change.amend(succession.file_of(item), status="accepted", **ratifier)
-        succession.close(change, succession.predecessor_of(item))
+    succession.accept(change, item)
     if isinstance(item, Domain):
         entity_for(change, f"domain:{item.slug}", None)
 

@@ -9,6 +9,13 @@ from memory.store.layout import RECORD_FOLDERS, Key
 from memory.store.standing import OPEN
 from memory.sync.writing import Change
 
+_ENDINGS = {
+    ("proposed", "rejected"),
+    ("accepted", "deprecated"),
+    ("proposed", "dropped"),
+    ("accepted", "dropped"),
+}
+
 
 def file_of(item: Ratifiable) -> Key:
     return Key(RECORD_FOLDERS[item.type_name], item.uid)
@@ -49,6 +56,24 @@ def end(change: Change, item: Ratifiable, status: str) -> None:
         fields["valid_to"] = times.write(max(change.now, item.valid_from))
     if fields:
         change.amend(file_of(item), **fields)
+
+
+def accept(change: Change, item: Ratifiable) -> None:
+    # The peer allows a ratifier only on leaving `proposed`. For an accepted record, the event is all.
+    if item.file_status == "proposed":
+        ratifier = {"ratified_by": change.by.name or change.by.via, "ratified_at": times.write(change.now)}
+        change.amend(file_of(item), status="accepted", **ratifier)
+    close(change, predecessor_of(item))
+
+
+def finish(change: Change, item: Ratifiable) -> None:
+    """On a retry, write what a stopped writer left out. We go by events, but the peer reads only these."""
+    if item.file_status not in OPEN or item.contested:
+        return
+    if item.status == "accepted":
+        accept(change, item)
+    elif (item.file_status, item.status) in _ENDINGS:
+        end(change, item, item.status)
 
 
 def point_to_successor(old: Ratifiable) -> str:

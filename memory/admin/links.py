@@ -24,7 +24,7 @@ class EntityAdmin(MirrorAdmin):
     list_filter = [RepositoryFilter, "kind"]
     search_fields = ["=uid", "canonical_name", "name", "file_path"]
     ordering = ["file_path", "canonical_name"]
-    fields = readonly_fields = ["uid", "kind", "name", "file_path", "repository", "records"]
+    fields = readonly_fields = ("uid", "kind", "name", "file_path", "repository", "records")
 
     def records(self, entity: Entity) -> str:
         return _record_links(list(Record.objects.filter(bindings__entity=entity).order_by("-valid_from")))
@@ -32,7 +32,7 @@ class EntityAdmin(MirrorAdmin):
 
 @admin.register(Binding, site=site)
 class BindingAdmin(MirrorAdmin):
-    list_display = fields = readonly_fields = ["bound_record", "entity", "relation", "tier", "repository"]
+    list_display = fields = readonly_fields = ("bound_record", "entity", "relation", "tier", "repository")
     list_display_links = None
     list_filter = [RepositoryFilter, "tier", "relation"]
     search_fields = ["record__title", "entity__canonical_name", "entity__file_path"]

@@ -65,6 +65,7 @@ class RatifiableAdmin(VerdictAdmin):
 
 class RecordAdmin(RatifiableAdmin):
     ordering = ["-valid_from"]
+    search_fields = ["=uid", "title", "author", "anchors__path", "anchors__name"]
     search_help_text = "Words in the text, an author, an id, or the path or name of an anchor."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -72,7 +73,7 @@ class RecordAdmin(RatifiableAdmin):
 
     @admin.display(description="code")
     def code(self, record: Record) -> str:
-        anchors = sorted(record.anchors.all(), key=lambda anchor: anchor.place)  # type: ignore[attr-defined]
+        anchors = sorted(record.anchors.all(), key=lambda anchor: anchor.place)
         if not anchors:
             return "—"
         label = anchors[0].name or anchors[0].path
@@ -88,26 +89,14 @@ class RecordAdmin(RatifiableAdmin):
 class DecisionAdmin(RecordAdmin):
     list_display = ["headline", "kind", "standing", "code", "repository", "written"]
     list_filter = [RepositoryFilter, StatusFilter, "kind", "trust", FlagFilter]
-    search_fields = [
-        *(
-            "=uid",
-            "title",
-            "context",
-            "choice",
-            "rejected",
-            "consequences",
-            "author",
-            "anchors__path",
-            "anchors__name",
-        )
-    ]
+    search_fields = [*RecordAdmin.search_fields, "context", "choice", "rejected", "consequences"]
 
 
 @admin.register(Fact, site=site)
 class FactAdmin(RecordAdmin):
     list_display = ["headline", "standing", "code", "repository", "written"]
     list_filter = [RepositoryFilter, StatusFilter, "trust", FlagFilter]
-    search_fields = ["=uid", "title", "source", "author", "anchors__path", "anchors__name"]
+    search_fields = [*RecordAdmin.search_fields, "source"]
 
 
 @admin.register(Domain, site=site)

@@ -34,7 +34,7 @@ def shown_repositories(request: HttpRequest, only: str = "") -> list[Repository]
                 freshness.fresh(repository, everything=True)
                 readable.append(repository)
             except SidegraphError as error:
-                messages.warning(request, f"{repository.name} is not shown. {error}")
+                messages.warning(request, f"The repository {repository.name} is not shown. {error}")
         request.repositories = readable  # type: ignore[attr-defined]
     return list(request.repositories)  # type: ignore[attr-defined]
 

@@ -12,8 +12,6 @@ from memory.recall.refs import Ref
 from memory.store import encoding, schema
 from memory.store.encoding import Json
 
-_MISSING = {"required": "This argument is required; add it."}
-
 
 def unwrapped(value: Any) -> Any:
     """A list or an object that arrived inside a string."""
@@ -30,7 +28,7 @@ def unwrapped(value: Any) -> Any:
 
 
 class Argument(serializers.Field):  # type: ignore[type-arg]
-    default_error_messages = _MISSING
+    default_error_messages = {"required": "This argument is required; add it."}
 
     def __init__(self, about: str = "", **options: Any) -> None:
         super().__init__(help_text=about, **options)
@@ -116,7 +114,7 @@ class Many(Argument):
             try:
                 values.append(self.item.to_internal_value(item))
             except serializers.ValidationError as error:
-                raise serializers.ValidationError({position: error.detail}) from None  # type: ignore[dict-item]
+                raise serializers.ValidationError({position: error.detail}) from None
         return values
 
     def shape(self) -> Json:

@@ -1,6 +1,7 @@
 """Thin views: find the repository, check the arguments, call an action or a recall."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.authentication import SessionAuthentication
@@ -21,12 +22,14 @@ from memory.store import schema
 from memory.store.encoding import Json
 from memory.store.events import Actor
 
+Handler = TypeVar("Handler", bound=Callable[..., Response])
+
 _MOST_RECORDS = 500
 
 
 def described(
     name: str, result: Json, arguments: type[Arguments] | None = None, *, status: int = 200, **more: Any
-) -> Any:
+) -> Callable[[Handler], Handler]:
     request = {"application/json": arguments.json_schema()} if arguments else None
     responses = {status: result, "default": shapes.ERROR}
     return extend_schema(operation_id=name, request=request, responses=responses, **more)

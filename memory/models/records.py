@@ -183,7 +183,7 @@ class OfOneType(models.Manager.from_queryset(RecordRows)):  # type: ignore[misc]
 
 class Decision(Record):
     TYPE = "decision"
-    objects = OfOneType()
+    objects: ClassVar[Any] = OfOneType()
 
     class Meta:
         proxy = True
@@ -191,7 +191,7 @@ class Decision(Record):
 
 class Fact(Record):
     TYPE = "fact"
-    objects = OfOneType()
+    objects: ClassVar[Any] = OfOneType()
 
     class Meta:
         proxy = True

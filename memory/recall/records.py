@@ -31,7 +31,7 @@ def get(repository: Repository, uid: str) -> Record:
     if ID.fullmatch(uid):
         for spelling in (uid, uid.upper()):
             if record := Record.objects.filter(pk=repository.key(spelling)).first():
-                return record  # type: ignore[no-any-return]
+                return record
         if problem := StoreProblem.objects.filter(
             repository=repository, subject__endswith=f"/{uid}.json"
         ).first():

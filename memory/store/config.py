@@ -26,7 +26,7 @@ TEMPLATE = """\
 # Paths to leave out of the code graph, beyond what git ignores. `*` also matches `/`.
 # ignore = ["vendor/*", "*.generated.ts"]
 """
-_SETTINGS = {
+_SETTINGS: dict[str, dict[str, type]] = {
     "review": {"required": bool},
     "budgets": {"memory": int, "structure": int},
     "graph": {"ignore": list},

@@ -1,6 +1,6 @@
 """The peer's packed records: `archive/*.jsonl` and `shards/*.shard`. We read them and never write them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memory import limits
@@ -35,11 +35,7 @@ class Copy(NamedTuple):
 def split(path: str, content: bytes) -> tuple[list[tuple[Key, Copy]], list[str]]:
     """The usable lines of a pack, and the cause for each line that is not."""
     copies, causes = [], []
-    try:
-        lines: list[str] | list[bytes] = decode(content).split("\n")
-    except Damaged:
-        lines = content.split(b"\n")  # One bad byte costs its own line only.
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(content), 1):
         try:
             text = (line if isinstance(line, str) else decode(line)).strip()
             if "\0" in text:
@@ -50,6 +46,13 @@ def split(path: str, content: bytes) -> tuple[list[tuple[Key, Copy]], list[str]]
         except Damaged as damage:
             causes.append(f"line {number}: {damage}")
     return copies, causes
+
+
+def _lines(content: bytes) -> Sequence[str | bytes]:
+    try:
+        return decode(content).split("\n")
+    except Damaged:
+        return content.split(b"\n")  # One bad byte costs its own line only.
 
 
 def choose(copies: Iterable[Copy]) -> tuple[str, Any]:

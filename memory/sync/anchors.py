@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
@@ -117,8 +117,9 @@ def _origin(
     )
 
 
-def _locate(code: Code, rows: list[tuple]) -> None:  # type: ignore[type-arg]
-    store, updates = code.repository.store_prefix, []
+def _locate(code: Code, rows: list[tuple[Any, ...]]) -> None:
+    store = code.repository.store_prefix
+    updates: list[tuple[object, ...]] = []
     with following(code) as follower, progress.step("Following anchors") as report:
         for batch in tables.batches(rows, _ANCHORS_AT_A_TIME):
             report(len(updates), len(rows))
@@ -161,8 +162,8 @@ def _flag_records(keys: Iterable[str]) -> None:
         "record_id", "record__drift_when", "written", "state", "drifted", "origin_details"
     )
     anchors = defaultdict(list)
-    for key, rule, *anchor in tables.among(rows, "record_id", keys):
-        anchors[key, rule].append(anchor)
+    for row in tables.among(rows, "record_id", keys):
+        anchors[row[:2]].append(row[2:])
     flags = []
     for (key, rule), own in anchors.items():
         orphaned = not any(state in (State.LIVE, State.MOVED) for _, state, _, _ in own)

@@ -38,7 +38,8 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
     family = _families(repository, touched | neighbours)
     events = _events(repository, family.keys() | touched)
     bound = _bindings(repository, family)
-    standings, details, anchors = {}, {}, []
+    standings, details = {}, {}
+    anchors: list[Json] = []
     for uid, member in family.items():
         entries = standing.anchor_entries(events.get(uid, ()))
         attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
@@ -112,8 +113,8 @@ def _events(repository: Repository, uids: Iterable[str]) -> dict[str, list[Happe
     )
     events = defaultdict(list)
     # Sorted here, because a database's collation could order ids differently.
-    for record_id, *happening in sorted(among(rows, "record_id", uids), key=lambda row: row[1]):
-        events[record_id].append(Happening(*happening))
+    for row in sorted(among(rows, "record_id", uids), key=lambda row: row[1]):
+        events[row[0]].append(Happening(*row[1:]))
     return dict(events)
 
 

@@ -1,13 +1,16 @@
 """The MCP server. It holds no logic: its tools, and every answer, come from the API."""
 
 import asyncio
+import io
 import os
+import re
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 import mcp_types as types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -24,6 +27,17 @@ INSTRUCTIONS = (
 )
 # How long a call that is under way may go on after the host has gone. A write is safe at any point.
 GRACE_SECONDS = 2.0
+
+_ESCAPE = re.compile(
+    r"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
+)
+
+
+class _Requests(io.TextIOWrapper):
+    """A host that cuts text inside an emoji sends half a surrogate pair, and the SDK refuses the call."""
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return _ESCAPE.sub(lambda found: r"\ufffd" if found["half"] else found[0], super().readline(size))
 
 
 def build(client: LocalClient, worker: ThreadPoolExecutor) -> Server[Any]:
@@ -58,7 +72,8 @@ def serve(client: LocalClient) -> None:
 
     async def run() -> None:
         server = build(client, worker)
-        async with stdio_server() as (incoming, outgoing):
+        requests = _Requests(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8", "replace")
+        async with stdio_server(anyio.wrap_file(requests)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     try:

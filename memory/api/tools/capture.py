@@ -32,7 +32,7 @@ class Decision(Arguments):
     kind = Choice(
         schema.KINDS, "adr: a choice. gotcha: a trap. lesson: a failed approach. constraint: a rule."
     )
-    context = Text("What happened, or why it matters.")
+    context = Text("What happened, or why it matters.")  # type: ignore[assignment]
     choice = Text("What to do.")
     rejected = Text("What was tried or turned down, and why.", default="")
     consequences = Text("What follows from it.", default="")
@@ -134,7 +134,7 @@ def _wrote_fact(call: Call, draft: FactDraft) -> Json:
     return results.wrote(call.repository, written) | {"statement": written.title}
 
 
-def _propose_decision(call: Call, given: Any, signed: dict[str, str]) -> Json:
+def _propose_decision(call: Call, given: Any, signed: Json) -> Json:
     try:
         arguments = ProposedDecision.checked(given)
         facts = arguments.pop("facts")
@@ -151,7 +151,7 @@ def _propose_decision(call: Call, given: Any, signed: dict[str, str]) -> Json:
     }
 
 
-def _propose_fact(call: Call, given: Any, signed: dict[str, str], decision: Written | None = None) -> Json:
+def _propose_fact(call: Call, given: Any, signed: Json, decision: Written | None = None) -> Json:
     try:
         draft = FactDraft(**Fact.checked(given), **signed)
         if decision:

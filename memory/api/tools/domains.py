@@ -100,7 +100,7 @@ def _write(call: Call, draft: DomainDraft) -> Json:
     }
 
 
-def _propose(call: Call, given: Any, signed: dict[str, str]) -> Json:
+def _propose(call: Call, given: Any, signed: Json) -> Json:
     unwritten: Json = {"domain_id": None, "warnings": []}
     try:
         draft = DomainDraft(**Domain.checked(given), **signed)

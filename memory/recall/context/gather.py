@@ -76,6 +76,7 @@ class Hit:
     place: Place  # Of the anchor that brought it here.
     anchors: list[Anchor]
     evidence: list[Record]
+    rivals: list[str] = field(default_factory=list)  # The ids of other successors of its predecessor.
 
 
 @dataclass
@@ -258,8 +259,9 @@ def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> l
 
 
 def _with_rivals(hits: list[Hit]) -> list[Hit]:
-    """Put each contested record's rival successors right after it, wherever they are anchored."""
-    by_key, ordered = {hit.record.key: hit for hit in hits}, {}
+    """Give a contested record's rivals room right after it. One that is about other code is related."""
+    by_key = {hit.record.key: hit for hit in hits}
+    ordered: dict[str, Hit] = {}
     for hit in hits:
         record = hit.record
         ordered.setdefault(record.key, hit)
@@ -267,10 +269,13 @@ def _with_rivals(hits: list[Hit]) -> list[Hit]:
             rivals = Record.objects.filter(
                 repository=record.repository_id, supersedes=record.supersedes, contested=True
             )
-            for rival in rivals.order_by("key"):
+            for rival in rivals.exclude(pk=record.key).order_by("key"):
+                hit.rivals.append(rival.uid)
                 if rival.key not in by_key:
                     anchors = records.anchors_by_record([rival.key])[rival.key]
                     place = anchors[0].place if anchors else hit.place
-                    by_key[rival.key] = Hit(rival, hit.section, hit.nearness, place, anchors, [])
+                    by_key[rival.key] = Hit(
+                        rival, Section.RELATED, Nearness.NEIGHBOUR, place, anchors, [], [record.uid]
+                    )
                 ordered.setdefault(rival.key, by_key[rival.key])
     return list(ordered.values())

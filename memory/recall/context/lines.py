@@ -60,6 +60,8 @@ def notes(code: Code, hit: Hit, seeds: set[Place]) -> str:
         parts.append(_drift(code, hit))
     if record.status == "proposed" and record.supersedes:
         parts.append(f"would replace: {record.supersedes}")
+    if hit.rivals:
+        parts.append(f"contested by: {', '.join(hit.rivals)}")
     if record.referent:
         parts.append(f"about: {record.referent['url']}, state {record.referent['state']}")
     if record.status == "accepted":

@@ -1,0 +1,52 @@
+"""The number of queries does not grow with the store."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from memory import system
+from tests.support import made_up_store
+from tests.support.checkout import CHARGE
+
+WRITES = ("INSERT", "UPDATE", "DELETE")
+
+
+@pytest.fixture(params=[60, 600])
+def filled(request, shop, monkeypatch):
+    # Files this new would be read a second time, in case they changed again within a tick of the clock.
+    monkeypatch.setattr(system, "settled", lambda stamp, seen_at: stamp)
+    shop.command("refresh")
+    shop.records = made_up_store.fill(shop.root, request.param)
+    return shop
+
+
+def queries(work):
+    with CaptureQueriesContext(connection) as captured:
+        work()
+    return [query["sql"] for query in captured]
+
+
+def test_a_cold_sync(filled):
+    assert len(queries(lambda: filled.command("sync"))) == 29
+
+
+def test_a_sync_after_one_changed_file(filled):
+    filled.command("sync")
+    filled.edit(next(iter(filled.records)), title="Changed")
+
+    assert len(queries(lambda: filled.command("sync"))) == 29
+
+
+def test_a_warm_answer_which_writes_nothing(filled):
+    filled.context(CHARGE)
+
+    made = queries(lambda: filled.context(CHARGE))
+
+    assert len(made) == 20
+    assert not [sql for sql in made if any(word in sql for word in WRITES)]
+
+
+def test_a_list_in_the_admin(filled, admin_client):
+    admin_client.get("/admin/memory/decision/")
+
+    assert len(queries(lambda: admin_client.get("/admin/memory/decision/"))) == 14

@@ -1,0 +1,133 @@
+"""The MCP server as a subprocess: through the official client, and line by line."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from memory.system import locked
+from tests.support.agent import connected
+from tests.support.checkout import CHARGE, Refused, draft
+from tests.support.installed import PATIENCE
+
+OPENING = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "test", "version": "1"},
+}
+
+
+@pytest.fixture
+def ready(installed):
+    installed.write({".sidegraph/format": "sidegraph-store 0.6.0\n"})
+    return installed
+
+
+def send(server, number, method, **params):
+    message = {"jsonrpc": "2.0", "method": method, "params": params, **({"id": number} if number else {})}
+    print(json.dumps(message), file=server.stdin, flush=True)
+
+
+@contextmanager
+def opened(checkout):
+    with checkout.started("mcp") as server:
+        send(server, "open", "initialize", **OPENING)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "sidegraph"
+        send(server, None, "notifications/initialized")
+        yield server
+
+
+@pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
+def test_the_official_client_works_in_both_protocol_eras(ready, mode, version):
+    with connected(ready, mode=mode) as agent:
+        uid = json.loads(agent.call("add_decision", **draft("Known", CHARGE)))["id"]
+
+        assert agent.client.protocol_version == version
+        assert uid in agent.call("get_task_context", files='["shop/payments.py"]')
+        with pytest.raises(Refused, match="`kind`: Use one of adr"):
+            agent.call("add_decision", **draft("Bad", kind="hunch"))
+        with pytest.raises(Refused, match="There is no tool"):
+            agent.call("forget")
+
+
+def test_every_parameter_is_typed_and_described(ready):
+    def check(schema):
+        assert isinstance(schema["type"], str)
+        if schema["type"] == "array":
+            check(schema["items"])
+        for inner in schema.get("properties", {}).values():
+            assert inner["description"]
+            check(inner)
+
+    with connected(ready) as agent:
+        tools = {tool.name: tool for tool in agent.tools()}
+
+    for tool in tools.values():
+        assert 0 < len(tool.description) < 2000 and tool.input_schema["type"] == "object"
+        check(tool.input_schema)
+    assert tools["get_task_context"].annotations.read_only_hint
+    assert not tools["ratify"].annotations.read_only_hint
+
+
+def test_a_running_server_follows_a_new_store_a_hand_edit_a_branch_and_a_lost_database(installed):
+    with connected(installed) as agent:
+
+        def context():
+            return agent.call("get_task_context", entities=[CHARGE])
+
+        with pytest.raises(Refused, match="sidegraph init"):
+            context()
+        installed.run("init")
+        installed.commit()
+        installed.git("switch", "-qc", "feature")
+        uid = installed.add("First", CHARGE)
+        assert "First:" in context()
+        installed.edit(uid, title="Later")
+        assert "Later:" in context()
+        installed.commit()
+        (installed.home / "mirror.sqlite3").unlink()
+        assert "Later:" in context()
+        installed.git("switch", "-q", "main")
+        assert uid not in context()
+
+
+def test_two_servers_on_a_first_start_take_overlapping_writes_and_print_only_protocol(ready):
+    with opened(ready) as one, opened(ready) as two:
+        for number in range(1, 21):
+            for name, server in (("One", one), ("Two", two)):
+                send(
+                    server,
+                    number,
+                    "tools/call",
+                    name="add_decision",
+                    arguments=draft(f"{name} {number}", CHARGE),
+                )
+        replies = [json.loads(server.stdout.readline()) for server in (one, two) for _ in range(20)]
+        for server in (one, two):
+            server.stdin.close()
+            assert (server.stdout.read(), server.wait(PATIENCE)) == ("", 0)
+
+    assert not [reply for reply in replies if reply["result"].get("isError")]
+    assert len(ready.json("list")) == 40
+
+
+@pytest.mark.parametrize(
+    "title", ["😀 and half of one \ud83d at C:\\ud83d", "Nul \0 byte"], ids=["surrogate", "nul"]
+)
+def test_text_that_utf_8_cannot_hold_is_answered_and_kept(ready, title):
+    with opened(ready) as server:
+        send(server, 1, "tools/call", name="add_decision", arguments=draft(title, CHARGE))
+        send(server, 2, "tools/call", name="get_task_context", arguments={"files": ["shop/payments.py"]})
+        wrote = json.loads(server.stdout.readline())
+
+        assert wrote["id"] == 1 and not wrote["result"].get("isError")
+        answer = json.loads(server.stdout.readline())["result"]["content"][0]["text"]
+        assert title.replace("\ud83d", "\ufffd").replace("\0", "\ufffd") in answer
+
+
+def test_it_exits_when_its_host_leaves_in_the_middle_of_a_call(ready):
+    with locked(ready.store), opened(ready) as server:
+        send(server, 1, "tools/call", name="add_decision", arguments=draft("Waits for the lock", CHARGE))
+        server.stdin.close()
+
+        assert server.wait(60) == 0

@@ -1,0 +1,34 @@
+"""The official MCP client, for tests that are not asynchronous."""
+
+import sys
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters, stdio_client
+
+from tests.support.checkout import Refused
+
+
+class Agent(NamedTuple):
+    portal: Any
+    client: Client
+
+    def call(self, tool, /, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        if result.is_error:
+            raise Refused(result.content[0].text)
+        return result.content[0].text
+
+    def tools(self):
+        return self.portal.call(self.client.list_tools).tools
+
+
+@contextmanager
+def connected(checkout, **options):
+    server = StdioServerParameters(
+        command=checkout.program[0], args=["mcp"], cwd=checkout.root, env=checkout.env
+    )
+    client = Client(stdio_client(server, errlog=sys.__stderr__), **options)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield Agent(portal, client)
