@@ -10,6 +10,7 @@ from statistics import median, quantiles
 import django
 
 from tests.benchmarks.measuring import clone_of, report, seconds
+from tests.support import made_up_store
 
 
 def measure(checkout, count):
@@ -18,7 +19,6 @@ def measure(checkout, count):
     from memory.actions import upkeep
     from memory.api.local import LocalClient
     from memory.sync import database, freshness
-    from tests.support import made_up_store
 
     records = made_up_store.fill(checkout.root, count, commit=checkout.git("rev-parse", "HEAD"))
     checkout.commit()

@@ -1,8 +1,6 @@
 """A repository with a store, used through the API and the commands, inside the test's own process."""
 
 import json
-import os
-from contextlib import contextmanager
 from io import StringIO
 
 from django.core.management import call_command
@@ -14,7 +12,7 @@ from memory.api.tools import TOOLS
 from memory.errors import StoreUnavailable
 from memory.store.events import Actor
 from memory.sync import freshness
-from tests.support.git import GitRepo
+from tests.support.store import WithStore
 
 PERSON = Actor("Reviewer", "admin", is_person=True)
 AGENT = Actor("Tester", "mcp")
@@ -84,44 +82,6 @@ def section(answer, heading):
     """The lines under the heading that holds these words; "" if there is none."""
     blocks = (block.partition("\n") for block in answer.split("\n\n") if block.startswith("## "))
     return next((body for title, _, body in blocks if heading in title), "")
-
-
-class WithStore(GitRepo):
-    @property
-    def store(self):
-        return self.root / ".sidegraph"
-
-    def file(self, uid, folder="decisions"):
-        return self.store / folder / f"{uid}.json"
-
-    def stored(self, uid, folder="decisions"):
-        return json.loads(self.file(uid, folder).read_bytes())
-
-    def edit(self, uid, folder="decisions", **fields):
-        """In place, as an editor saves: the folder is not touched."""
-        self.file(uid, folder).write_text(json.dumps(self.stored(uid, folder) | fields), "utf-8")
-
-    def events(self, uid):
-        found = (json.loads(file.read_bytes()) for file in sorted(self.store.glob("events/*.json")))
-        return [event for event in found if event["record_id"] == uid]
-
-    def configure(self, text):
-        self.write({".sidegraph/config.toml": text})
-
-    def replace(self, path, old, new):
-        text = (self.root / path).read_text()
-        assert old in text
-        (self.root / path).write_text(text.replace(old, new))
-
-    def contents(self):
-        files = (file for file in self.root.rglob("*") if ".git" not in file.parts and file.is_file())
-        return {file: (file.read_bytes(), os.stat(file).st_mtime_ns) for file in files}  # noqa: PTH116
-
-    @contextmanager
-    def stays_untouched(self):
-        before = self.contents()
-        yield
-        assert self.contents() == before
 
 
 class Checkout(WithStore):

@@ -7,7 +7,7 @@ import sysconfig
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.checkout import WithStore
+from tests.support.store import WithStore
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PROJECT = Path(__file__).parents[2]
