@@ -7,7 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from memory.errors import StoreUnavailable
@@ -90,6 +90,16 @@ def stamp(path: str | Path) -> str:
         return stamp_of(os.stat(path))  # noqa: PTH116  A Path costs more than the call, on a hot path.
     except (OSError, ValueError):
         return MISSING
+
+
+def stamps_in(folder: str, names: list[str]) -> dict[str, str]:
+    """The stamps of many files of one folder. With the folder open, its path is not walked for each."""
+    if names and os.stat in os.supports_dir_fd:
+        with suppress(OSError), ExitStack() as opened:
+            descriptor = os.open(folder, os.O_RDONLY)
+            opened.callback(os.close, descriptor)
+            return {name: stamp_of(os.stat(name, dir_fd=descriptor)) for name in names}
+    return {name: stamp(f"{folder}/{name}") for name in names}
 
 
 def settled(stamp: str, seen_at: int) -> str:

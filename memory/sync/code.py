@@ -73,8 +73,7 @@ class Code:
         self._store_keys({path: "" for path in keys if not self._is_indexed(path)})
 
     def unindexed(self) -> list[str]:
-        done = self.listing.parse_keys
-        return [path for path in self.listing.blobs if path not in done and self.is_graphed(path)]
+        return [path for path in self.listing.unparsed_sources if not self._ignored.match(path)]
 
     def index(self, paths: Collection[str]) -> None:
         """Parse these files, and record which names they define and use."""
@@ -117,9 +116,7 @@ class Code:
             waiting = [path for path in waiting if _may_hold(self.tree.read(path), needles)]
         if waiting:
             self.index(waiting)
-        keys = set(
-            tables.among(Term.objects.values_list("parse_key", flat=True), "term", map(storable, terms))
-        )
+        keys = {key for (key,) in tables.select(Term, ["parse_key"], "term", map(storable, terms))}
         return sorted(
             path for path, key in self.listing.parse_keys.items() if key in keys and self.is_graphed(path)
         )

@@ -13,7 +13,7 @@ from memory.store.events import EventType
 from memory.store.schema import CODE_TIER
 from memory.store.standing import Happening, Standing
 from memory.sync import tables
-from memory.sync.tables import among
+from memory.sync.tables import among, select
 
 _STANDING = ("status", "trust", "edited", "contested", "guarded")
 
@@ -119,10 +119,13 @@ def _events(repository: Repository, uids: Iterable[str]) -> dict[str, list[Happe
 
 
 def _bindings(repository: Repository, uids: Iterable[str]) -> dict[str, list[_Bound]]:
-    rows = Binding.objects.filter(tier=CODE_TIER).values_list("record_id", "entity_id", "relation")
-    bindings = list(among(rows, "record_id", map(repository.key, uids)))
-    concrete = Entity.objects.filter(kind="concrete").values_list("key", "name", "file_path")
-    entities = {row[0]: row[1:] for row in among(concrete, "key", {binding[1] for binding in bindings})}
+    keys = map(repository.key, uids)
+    bindings = select(Binding, ("record", "entity", "relation"), "record", keys, tier=CODE_TIER)
+    wanted = {binding[1] for binding in bindings}
+    entities = {
+        row[0]: row[1:]
+        for row in select(Entity, ("key", "name", "file_path"), "key", wanted, kind="concrete")
+    }
     bound = defaultdict(list)
     for record_key, entity_key, relation in bindings:
         bound[uid_of(record_key)].append(_Bound(uid_of(entity_key), relation, entities.get(entity_key)))

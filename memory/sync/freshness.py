@@ -14,7 +14,7 @@ from memory.store.encoding import storable
 from memory.store.layout import ID, Folder, Key, Project, find_project
 from memory.sync import anchors, inbound
 from memory.sync.code import Code
-from memory.sync.tables import among
+from memory.sync.tables import select
 
 
 def open_repository(start: Path | str, *, store: str = "") -> Repository:
@@ -39,7 +39,10 @@ def catch_up(repository: Repository, *, everything: bool = False, records: Colle
 
     The files of `records`, and damaged files, are looked at even if their folders were not touched.
     """
-    repository.refresh_from_db()
+    if select(Repository, ("store_version", "tree_version"), "slug", [repository.pk]) != [
+        (repository.store_version, repository.tree_version)
+    ]:
+        repository.refresh_from_db()
     paths = [] if everything else _files_of(repository, records)
     return bool(inbound.pull(repository, everything=everything, paths=paths).files)
 
@@ -60,11 +63,10 @@ def _files_of(repository: Repository, uids: Collection[str]) -> list[str]:
     uids = [uid for uid in uids if ID.fullmatch(uid)]
     folders = (Folder.DECISIONS, Folder.FACTS, Folder.DOMAINS, Folder.BINDINGS)
     present = [folder for folder in folders if folder in repository.store_marks]
-    entities = among(
-        Binding.objects.values_list("entity_id", flat=True), "record_id", map(repository.key, uids)
-    )
+    entities = select(Binding, ["entity"], "record", map(repository.key, uids))
+    damaged = select(StoreProblem, ["path"], "repository", [repository.pk])
     return [
         *(Key(folder, uid).path for uid in uids for folder in present),
-        *(Key(Folder.ENTITIES, uid_of(key)).path for key in entities),
-        *StoreProblem.objects.filter(repository=repository).values_list("path", flat=True),
+        *(Key(Folder.ENTITIES, uid_of(key)).path for (key,) in entities),
+        *(path for (path,) in damaged),
     ]

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from django.db.models import Q
 from memory import system
 from memory.git.files import list_files
 from memory.git.layout import find_layout, head_commit
+from memory.graph.languages import language_of
 from memory.graph.places import State, Target
 from memory.graph.tree import folders_of
 from memory.models import Anchor, Repository, SourceFile
@@ -31,6 +33,10 @@ class Listing:
     stamps: dict[str, str]  # Of files, and of folders, whose paths end in a slash.
     blobs: dict[str, str]  # Every file; "" until it has been hashed.
     parse_keys: dict[str, str]  # The files whose terms are in the index.
+
+    @cached_property
+    def unparsed_sources(self) -> list[str]:
+        return [path for path in self.blobs if path not in self.parse_keys and language_of(path)]
 
 
 _listings: dict[str, Listing] = {}

@@ -11,7 +11,7 @@ from memory.errors import StoreUnavailable
 from memory.models import Repository, StoreFile
 from memory.store.encoding import storable
 from memory.store.layout import PACK_SUFFIXES, Folder
-from memory.sync.tables import among
+from memory.sync.tables import select
 
 SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 # Marks a folder's stamp that our own write made, too recently to rule out another write in the same tick.
@@ -47,8 +47,8 @@ def scan(repository: Repository, *, everything: bool = False, paths: Collection[
     return found
 
 
-def _known(repository: Repository, folder: str) -> "Iterable[tuple[str, str]]":
-    return StoreFile.objects.filter(repository=repository, folder=folder).values_list("name", "stamp")
+def _known(repository: Repository, folder: str) -> Iterable[tuple[str, str]]:
+    return select(StoreFile, ("name", "stamp"), "folder", [folder], repository=repository.pk)
 
 
 def _compare(found: Scan, folder: str, on_disk: dict[str, str], known: dict[str, str]) -> None:
@@ -66,9 +66,9 @@ def _compare_paths(repository: Repository, found: Scan, paths: Iterable[str]) ->
         if folder in SUFFIXES:
             names[folder].add(name)
     for folder, wanted in names.items():
-        rows = StoreFile.objects.filter(repository=repository, folder=folder).values_list("name", "stamp")
+        known = select(StoreFile, ("name", "stamp"), "name", wanted, repository=repository.pk, folder=folder)
         on_disk = {name: system.stamp(f"{repository.store}/{folder}/{name}") for name in wanted}
-        _compare(found, folder, on_disk, dict(among(rows, "name", wanted)))
+        _compare(found, folder, on_disk, dict(known))
 
 
 def _names(repository: Repository, folder: str) -> list[str]:
@@ -90,8 +90,7 @@ def _names(repository: Repository, folder: str) -> list[str]:
 
 
 def _stamps_in(repository: Repository, folder: str) -> dict[str, str]:
-    prefix = f"{repository.store}/{folder}/"
-    return {name: system.stamp(prefix + name) for name in _names(repository, folder)}
+    return system.stamps_in(f"{repository.store}/{folder}", _names(repository, folder))
 
 
 def _counts_agree(repository: Repository, folder: str) -> bool:

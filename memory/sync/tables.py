@@ -1,4 +1,4 @@
-"""Bulk writes to the mirror. Plain SQL is several times faster than building model instances."""
+"""Bulk reads and writes of the mirror. Plain SQL is several times faster than querysets and instances."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -82,16 +82,33 @@ def update(model: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) ->
         _execute(sql, fields, values)
 
 
+def select(
+    model: Model, names: Sequence[str], field: str, values: Iterable[Any], **equal: Any
+) -> list[tuple[Any, ...]]:
+    """Text columns of the rows whose field has one of the values, and that match `equal`."""
+    columns = ", ".join(_quoted(_column(model, name)) for name in names)
+    found = []
+    for where, parameters in _conditions(model, field, values, equal):
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {columns} {where}", parameters)
+            found += cursor.fetchall()
+    return found
+
+
 def delete(model: Model, field: str, values: Iterable[Any], **equal: Any) -> None:
     """Remove the rows whose field has one of the values, and that match `equal`."""
-    conditions = "".join(f"{_quoted(_column(model, name))} = %s AND " for name in equal)
-    for batch in batches(values):
-        sql = (
-            f"DELETE FROM {model._meta.db_table} WHERE {conditions}"
-            f"{_quoted(_column(model, field))} IN ({', '.join(['%s'] * len(batch))})"
-        )
+    for where, parameters in _conditions(model, field, values, equal):
         with connection.cursor() as cursor:
-            cursor.execute(sql, [*equal.values(), *batch])
+            cursor.execute(f"DELETE {where}", parameters)
+
+
+def _conditions(
+    model: Model, field: str, values: Iterable[Any], equal: Mapping[str, Any]
+) -> Iterator[tuple[str, list[Any]]]:
+    same = "".join(f"{_quoted(_column(model, name))} = %s AND " for name in equal)
+    for batch in batches(values):
+        one_of = f"{_quoted(_column(model, field))} IN ({', '.join(['%s'] * len(batch))})"
+        yield f"FROM {model._meta.db_table} WHERE {same}{one_of}", [*equal.values(), *batch]
 
 
 def unguarded(model: Model, repository: Repository) -> "models.QuerySet[Any]":

@@ -1,5 +1,6 @@
 """The `sidegraph` command. It loads Django only for a verb that needs it."""
 
+import gc
 import io
 import os
 import sys
@@ -40,6 +41,11 @@ def isolate() -> None:
 
     # Moved to the end rather than dropped: the folder may hold libraries that we need as well.
     sys.path.sort(key=shadows)
+
+
+def collect_garbage_rarely() -> None:
+    """Importing and syncing make many objects and few cycles, so the usual threshold only costs time."""
+    gc.set_threshold(200_000, 20, 100)
 
 
 def main() -> None:
@@ -98,6 +104,7 @@ def _run(verb: str, arguments: list[str]) -> None:
 def _guarded(run: Callable[[], None]) -> None:
     """Ends with a sentence, not a traceback, for whatever a user can cause."""
     isolate()
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

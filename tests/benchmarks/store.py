@@ -9,12 +9,15 @@ from statistics import median, quantiles
 
 import django
 
+from sidegraph_site.clients import launcher
 from tests.benchmarks.measuring import clone_of, report, seconds
 from tests.support import made_up_store
 
 
 def measure(checkout, count):
-    os.environ |= {"SIDEGRAPH_HOME": str(checkout.home), "DJANGO_SETTINGS_MODULE": "sidegraph_site.settings"}
+    os.environ |= {"SIDEGRAPH_HOME": str(checkout.home)}
+    launcher.isolate()
+    launcher.collect_garbage_rarely()
     django.setup()
     from memory.actions import upkeep
     from memory.api.local import LocalClient

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import IntEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.db.models.functions import Length
 
 from memory.graph.places import Place, State, Target
 from memory.graph.tree import folders_of
@@ -18,10 +20,10 @@ from memory.recall.refs import Resolution
 from memory.store import config, schema, times
 from memory.store.standing import TRUST_WEIGHTS, Trust
 from memory.sync.code import Code
-from memory.sync.tables import among
+from memory.sync.tables import among, select
 
-# No line of an answer is shorter, so a budget bounds how many records are worth loading.
-_SHORTEST_LINE = 110
+# The least that a record's line costs beside its advice, and the most advice that its short form has.
+_LINE_FRAME, SHORT_ADVICE = 60, 240
 _MOST_WATCHED_UNSERVED = 100
 
 
@@ -60,11 +62,13 @@ class _Row(NamedTuple):
     trust: str
     contested: bool
     valid_to: datetime | None
+    advice_length: int
 
 
 _COLUMNS = (
     *("record_id", "path", "name", "origin_path", "origin_name", "state"),
     *("record__kind", "record__status", "record__trust", "record__contested", "record__valid_to"),
+    Length("record__choice"),
 )
 
 
@@ -97,8 +101,10 @@ def gather(
     found = Found()
     if not budget:
         return found
-    now, hidden, ranked = times.now(), _hidden_proposals(code), []
-    for key, (nearness, row) in _nearest(code, seeds, neighbours).items():
+    nearest = _nearest(code, seeds, neighbours)
+    hidden = _hidden_proposals([key for key, (_, row) in nearest.items() if row.status == "proposed"])
+    now, ranked = times.now(), []
+    for key, (nearness, row) in nearest.items():
         section = None if key in hidden else _section(row, nearness, now)
         if section is not None and trusted_only and (row.trust != Trust.REVIEWED or row.status != "accepted"):
             found.untrusted += 1
@@ -114,7 +120,9 @@ def gather(
     # Ids begin with their time, so among equals the newest comes first.
     ranked.sort(key=lambda item: item[1].key, reverse=True)
     ranked.sort(key=lambda item: item[0])
-    fitting = budget // _SHORTEST_LINE + 1
+    # Loading is most of an answer's cost, so it stops where even the shortest lines would not fit.
+    sizes = accumulate(_LINE_FRAME + min(row.advice_length, SHORT_ADVICE) for _, row in ranked)
+    fitting = sum(size <= budget for size in sizes) + 1
     found.unloaded = [rank[1] for rank, _ in ranked[fitting:]]
     found.hits = _load([(rank[1], rank[2], row) for rank, row in ranked[:fitting]], trusted_only)
     found.watched.update(record.uid for hit in found.hits for record in (hit.record, *hit.evidence))
@@ -137,12 +145,13 @@ def _section(row: _Row, nearness: Nearness, now: datetime) -> Section | None:
     )
 
 
-def _hidden_proposals(code: Code) -> set[str]:
-    proposals = records.rows(code.repository).filter(status="proposed").values_list("key", flat=True)
-    if not config.serves_proposals():
-        return set(proposals)
-    days = config.proposal_window_days()
-    return set(proposals.filter(valid_from__lt=times.now() - timedelta(days=days))) if days else set()
+def _hidden_proposals(keys: list[str]) -> set[str]:
+    if not (keys and config.serves_proposals()):
+        return set(keys)
+    if not (days := config.proposal_window_days()):
+        return set()
+    old = Record.objects.filter(valid_from__lt=times.now() - timedelta(days=days))
+    return set(among(old.values_list("key", flat=True), "key", keys))
 
 
 def _nearest(
@@ -243,10 +252,17 @@ def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> l
     keys = [row.key for _, _, row in chosen]
     loaded = {record.key: record for record in among(Record.objects.all(), "key", keys)}
     evidence = defaultdict(list)
-    for link in among(Support.objects.select_related("fact").order_by("fact_id"), "decision_id", keys):
-        fact = link.fact
-        if fact.status == "accepted" and fact.is_open and (fact.trust == Trust.REVIEWED or not trusted_only):
-            evidence[link.decision_id].append(fact)
+    links = sorted(select(Support, ("fact", "decision"), "decision", keys))
+    facts = {fact.key: fact for fact in among(Record.objects.all(), "key", {key for key, _ in links})}
+    for fact_key, decision_key in links:
+        fact = facts.get(fact_key)
+        if (
+            fact
+            and fact.status == "accepted"
+            and fact.is_open
+            and (fact.trust == Trust.REVIEWED or not trusted_only)
+        ):
+            evidence[decision_key].append(fact)
     anchors = records.anchors_by_record(keys)
     hits = [
         Hit(

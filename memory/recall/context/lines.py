@@ -2,12 +2,12 @@
 
 from memory.graph.places import Place, State
 from memory.models import Record
-from memory.recall.context.gather import Hit, Nearness
+from memory.recall.context.gather import SHORT_ADVICE, Hit, Nearness
 from memory.recall.text import counted, one_line
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 
-_LONG, _MEDIUM, _SHORT, _TITLE = 1200, 400, 240, 200
+_LONG, _MEDIUM, _SHORT, _TITLE = 1200, 400, SHORT_ADVICE, 200
 _MOST_EVIDENCE = 5
 
 
