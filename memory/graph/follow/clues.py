@@ -1,9 +1,11 @@
 """What one step shows of whether an old symbol became a new one."""
 
+from collections import Counter
 from dataclasses import replace
 
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, likeness, plain_name, size_of
+from memory.graph.follow.imprints import spread
 from memory.graph.follow.snapshots import (
     WORD,
     Code,
@@ -12,6 +14,7 @@ from memory.graph.follow.snapshots import (
     folder_of,
     last_part,
     load_fingerprints,
+    suffix_of,
 )
 from memory.graph.follow.steps import Step
 from memory.graph.places import Place
@@ -19,6 +22,7 @@ from memory.graph.symbols import Symbol
 
 SIBLINGS_ASKED = 12
 OWN_WORDS = 5
+PEERS_READ = 8
 FOLDER_IS_THE_SCOPE = frozenset({"go"})
 
 
@@ -26,6 +30,7 @@ class Clues:
     def __init__(self, step: Step) -> None:
         self.step = step
         self._followers: dict[tuple[Place, Place], list[Code]] = {}
+        self._idioms_of: dict[str, set[str]] = {}
 
     def evidence(self, old: Code, new: Code, home: Place | None) -> Evidence:
         """`home` is what the old symbol's container became, if it left its place."""
@@ -38,10 +43,11 @@ class Clues:
             and folder_of(old.place.path) == folder_of(new.place.path)
             and was.parent == now.parent
         )
+        alike, size = _measure(old, new)
         evidence = Evidence(
             new.place,
-            likeness_of(old, new),
-            min(size_of(old.fingerprint), size_of(new.fingerprint)),
+            alike,
+            size,
             was.kind,
             same_name=same_name,
             similar_name=rules.are_similar_names(was.short_name, now.short_name),
@@ -66,10 +72,23 @@ class Clues:
             vocabulary=evidence.likeness < rules.EXACT and self._has_its_vocabulary(old, new),
         )
 
+    def adopters(self, old: Code) -> list[Code]:
+        """The new types that have most of the methods that were written outside this one, as Go's are."""
+        names = [method.symbol.short_name for method in _outer_methods(old)]
+        new = self.step.new
+        owners = Counter(code.container for name in names for code in new.by_name.get(plain_name(name), ()))
+        most = owners.most_common(SIBLINGS_ASKED)
+        return [
+            new.codes[owner] for owner, count in most if self.step.is_new(owner) and 2 * count > len(names)
+        ]
+
     def _is_common(self, old: Code, same_name: bool) -> bool:
         name, standing = old.symbol.short_name, self.step.standing
         if same_name:
-            return rules.is_conventional(name) or len(standing.by_name.get(plain_name(name), ())) > 1
+            namesakes = standing.by_name.get(plain_name(name), [])
+            changed = self.step.old.by_name.get(plain_name(name), [])
+            owners = {code.symbol.parent for code in [*namesakes, *changed]}
+            return rules.is_conventional(name) or len(namesakes) > 1 or len(owners) > 2
         return old.symbol.body in standing.by_body
 
     def _is_sole(self, name: str) -> bool:
@@ -80,13 +99,28 @@ class Clues:
 
     def _has_its_vocabulary(self, old: Code, new: Code) -> bool:
         """Likeness counts the idioms that any two functions of a project share. This does not."""
-        around = old.snapshot.lines(old.place.path)[:]
+        before, path = old.snapshot, old.place.path
+        rest = before.lines(path)[:]
         for first, last in reversed(old.symbol.spans):
-            del around[first - 1 : last]
-        if new.place.path != old.place.path:
-            around += old.snapshot.lines(new.place.path)
-        own = self.step.old.words(old).difference(WORD.findall("\n".join(around)))
+            del rest[first - 1 : last]
+        usual = {*WORD.findall("\n".join(rest)), *self._idioms(path)}
+        words = self.step.old.words(old)
+        if len(usual) < OWN_WORDS * 2:  # There is too little around it to tell what is usual.
+            return False
+        if new.place.path != path:
+            usual.update(WORD.findall("\n".join(before.lines(new.place.path))))
+        own = words - usual
         return len(own) >= OWN_WORDS and len(own & self.step.new.words(new)) >= rules.ALIKE * len(own)
+
+    def _idioms(self, path: str) -> set[str]:
+        """The words that many of the files beside this one have."""
+        if path not in self._idioms_of:
+            before = self.step.before
+            peers = [peer for peer in before.beside(path) if suffix_of(peer) == suffix_of(path)]
+            texts = ["\n".join(before.lines(peer)) for peer in spread(peers, PEERS_READ)]
+            counts = Counter(word for text in texts for word in set(WORD.findall(text)))
+            self._idioms_of[path] = {word for word, count in counts.items() if 2 * count >= len(texts)}
+        return self._idioms_of[path]
 
     def _are_related(self, source: Place, destination: Place) -> bool:
         after = self.step.after
@@ -133,6 +167,33 @@ class Clues:
 
 def likeness_of(a: Code, b: Code) -> float:
     return rules.EXACT if a.symbol.body == b.symbol.body else likeness(a.fingerprint, b.fingerprint)
+
+
+def _measure(old: Code, new: Code) -> tuple[float, int]:
+    """Their likeness, and the size that it rests on. A type's methods count, wherever they are written."""
+    alike, size = likeness_of(old, new), min(size_of(old.fingerprint), size_of(new.fingerprint))
+    ours = _outer_methods(old)[:SIBLINGS_ASKED]
+    theirs = {code.symbol.short_name: code for code in _outer_methods(new)} if ours else {}
+    pairs = [(code, theirs[code.symbol.short_name]) for code in ours if code.symbol.short_name in theirs]
+    if not pairs:
+        return alike, size
+    load_fingerprints([*ours, *(code for _, code in pairs)])
+    shared = alike * size + sum(likeness_of(a, b) * size_of(a.fingerprint) for a, b in pairs)
+    total = size + sum(size_of(code.fingerprint) for code in ours)
+    together = min(shared / (total or 1), 0.99)
+    return (max(alike, together), total) if together >= rules.RELATED else (alike, size)
+
+
+def _outer_methods(code: Code) -> list[Code]:
+    if not rules.same_family(code.symbol.kind, "class"):
+        return []
+    return [
+        Code(code.snapshot, Place(code.place.path, symbol.name), symbol)
+        for symbol in code.snapshot.outline(code.place.path).symbols
+        if symbol.parent == code.place.name
+        and symbol.kind == "method"
+        and not any(first <= symbol.line <= last for first, last in code.symbol.spans)
+    ]
 
 
 def _is_one(places: list[Place]) -> bool:

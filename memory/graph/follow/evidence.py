@@ -76,6 +76,12 @@ class Evidence:
         return self.likeness >= self.needed
 
     @property
+    def is_successor(self) -> bool:
+        """Whether it has the old one's place in all but spelling."""
+        named = self.same_name or (self.members and self.similar_name)
+        return named and (self.stayed or self.carried) and self.size >= DISTINCT and self.likeness >= ALIKE
+
+    @property
     def score(self) -> float:
         """For ranking candidates that are each good enough alone."""
         return (
@@ -132,6 +138,8 @@ class Evidence:
         hints = self.similar_name + 2 * self.callers + near
         if at_home and self.members and self.similar_name and self.size >= DISTINCT:
             return FAINT
+        if at_home and self.callers and self.neighbours == 2 and self.size >= SUBSTANTIAL:
+            return TRACE
         if self.size >= SUBSTANTIAL:
             return max((CLOSE if at_home else NEAR_COPY) - HINT * (hints + 2.5 * self.vocabulary), FAINT)
         if self.size < TRIVIAL:
@@ -152,6 +160,7 @@ def decide(place: Place, accepted: Iterable[Evidence], others: Iterable[Evidence
         return Verdict(State.ORPHANED, place, candidates=_places(near))
     tied = [each for each in ranked if each.score > ranked[0].score - MARGIN]
     tied = [each for each in tied if not any(is_nearer(other.place, each.place, place) for other in tied)]
+    tied = [each for each in tied if not any(_encloses(other.place, each.place) for other in tied)]
     return tied[0].verdict() if len(tied) == 1 else Verdict(State.AMBIGUOUS, place, candidates=_places(tied))
 
 
@@ -162,10 +171,18 @@ def displaces(evidence: Evidence, occupant: Code, remaining: float, *, swapped: 
     if swapped:
         return evidence.likeness > remaining
     # What calls the moved code is its wrapper, and is still what the name means.
-    name, own = last_part(evidence.place.name), last_part(occupant.place.name)
-    uses = len(re.findall(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", occupant.text))
-    in_own_name = len(re.findall(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", own))
-    return remaining < RELATED and uses <= in_own_name
+    is_wrapper = refers_to(occupant, evidence.place) and not is_demoted(evidence.kind, occupant)
+    return remaining < RELATED and not is_wrapper
+
+
+def is_demoted(kind: str, occupant: Code) -> bool:
+    """Whether a variable stands where a definition was, as an alias does: `old_name = new_name`."""
+    return same_family(occupant.symbol.kind, "constant") and not same_family(kind, "constant")
+
+
+def refers_to(code: Code, place: Place) -> bool:
+    name = re.compile(rf"(?<![^\W_]){re.escape(last_part(place.name))}(?![^\W_])")
+    return len(name.findall(code.text)) > len(name.findall(last_part(code.place.name)))
 
 
 def likeness(a: Fingerprint | None, b: Fingerprint | None) -> float:
@@ -211,6 +228,10 @@ def are_similar_names(a: str, b: str) -> bool:
     return 2 * len(ours & theirs) > len(ours | theirs) or (
         bool(ours & theirs) and (ours < theirs or theirs < ours)
     )
+
+
+def _encloses(outer: Place, inner: Place) -> bool:
+    return outer.path == inner.path and inner.name.startswith(f"{outer.name}.")
 
 
 def _is_respelt(a: str, b: str) -> bool:

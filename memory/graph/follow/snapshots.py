@@ -71,13 +71,9 @@ class Snapshot(ABC):
     def is_large(self, path: str) -> bool:
         return len(self.read(path)) > limits.SOURCE_BYTES
 
-    @cached_property
-    def folders(self) -> dict[str, list[str]]:
-        """The files directly in each folder."""
-        folders = defaultdict(list)
-        for path in sorted(self.files):
-            folders[folder_of(path)].append(path)
-        return dict(folders)
+    def beside(self, path: str) -> list[str]:
+        """The other files in a file's folder."""
+        return sorted(other for other in self.files if folder_of(other) == folder_of(path) and other != path)
 
     def outline(self, path: str) -> Outline:
         source = self.source(path)
@@ -147,6 +143,13 @@ class Committed(Snapshot):
         for path, entry in entries.items():
             self._sources[path] = Source(path, EMPTY_BLOB if entry.mode == LINK else entry.id)
         return entries.keys()
+
+    def beside(self, path: str) -> list[str]:
+        entries = self._objects.children(self.commit, folder_of(path))
+        paths = (
+            path.removesuffix(file_name(path)) + name for name, entry in entries.items() if entry.is_file
+        )
+        return sorted(other for other in paths if other != path)
 
     def under(self, folder: str) -> list[str]:
         return sorted(self._objects.files(self.commit, folder, self._exclude))

@@ -19,6 +19,7 @@ from memory.graph.places import Place, State
 # Fingerprints are dear, so candidates are first ranked by the words that they share.
 SHORTLIST = 6
 SHARED_WORDS = 0.35
+TAKEOVER = 0.25  # How much more like the old code than like its former self a symbol must have become.
 SYMBOLS_READ = 5000  # In a larger step, other folders are searched only for namesakes and copies.
 
 
@@ -60,9 +61,16 @@ class SymbolMoves:
         old, occupant = self.step.before.code(place), self.step.after.code(place)
         if not old:
             return Verdict(State.ORPHANED, place)
-        if occupant:
-            return self._replaced(old, occupant)
-        new, home = self.step.new, self._heir(old.container)
+        if not occupant:
+            return self._departed(old)
+        if rules.is_demoted(old.symbol.kind, occupant):
+            verdict = self._departed(old)
+            if verdict.state == State.MOVED and rules.refers_to(occupant, verdict.place):
+                return verdict
+        return self._replaced(old, occupant)
+
+    def _departed(self, old: Code) -> Verdict:
+        place, new, home = old.place, self.step.new, self._heir(old.container)
         if home and (carried := self._carried_unchanged(old, home)):
             return carried.verdict()
         candidates = self._shortlist(
@@ -70,6 +78,7 @@ class SymbolMoves:
         )
         for container in filter(None, {old.container, home}):
             candidates += self._shortlist(old, self.step.old, new.by_container.get(container, []), new)
+        candidates += self._clues.adopters(old)
         weighed = self._weigh(old, candidates)
         accepted = self._accepted(old, weighed)
         if not any(each.likeness >= rules.NEAR_COPY for each in accepted):
@@ -161,8 +170,8 @@ class SymbolMoves:
         if not former:
             return False
         current = self.step.new.codes[evidence.place]
-        if evidence.same_name and not rules.same_family(former.symbol.kind, current.symbol.kind):
-            return False  # A class that takes the name of its factory function.
+        if evidence.is_successor and evidence.likeness >= likeness_of(former, current) + TAKEOVER:
+            return False  # A class takes the name of its interface, its factory or an empty subclass.
         if evidence.size < rules.DISTINCT or evidence.likeness < rules.NEAR_COPY:
             return True
         went_elsewhere = evidence.likeness == rules.EXACT and former.symbol.body in self.step.new.by_body
@@ -202,7 +211,8 @@ class SymbolMoves:
 
     def _heir(self, container: Place) -> Place | None:
         """What a class or a file became, if it left its place."""
-        if self.step.after.code(container) or not self.step.before.code(container):
+        old, occupant = self.step.before.code(container), self.step.after.code(container)
+        if not old or (occupant and not rules.is_demoted(old.symbol.kind, occupant)):
             return None
         verdict = self.verdict(container)
         return verdict.place if verdict.state == State.MOVED else None

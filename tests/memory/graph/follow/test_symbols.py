@@ -85,6 +85,13 @@ FOLLOWED = {
         "b.py::charge",
         False,
     ),
+    "renamed, with an alias left": (
+        {"a.py": CHARGE},
+        "a.py::charge",
+        {"a.py": BILL + "charge = bill\n"},
+        "a.py::bill",
+        False,
+    ),
     "go": ({"a.go": GO}, "a.go::Gateway.Charge", {"a.go": None, "b.go": GO}, "b.go::Gateway.Charge", False),
     "typescript": ({"a.ts": TS}, "a.ts::charge", {"a.ts": TS.replace("charge", "bill")}, "a.ts::bill", False),
 }
@@ -239,3 +246,49 @@ def test_a_class_takes_the_name_of_its_factory(project):
 )
 def test_a_respelt_name_is_similar_and_an_opposite_is_not(a, b, similar):
     assert are_similar_names(a, b) is similar
+
+
+def test_a_trivial_method_follows_a_class_that_leaves_an_alias(project):
+    project.commit({"a.py": in_class("Till", CHARGE, STUB)})
+    origin = project.capture("a.py::Till.close")
+    project.commit({"a.py": in_class("Desk", CHARGE, STUB) + "Till = Desk\n"})
+    assert project.where(origin) == "moved a.py::Desk.close"
+
+
+def test_a_struct_takes_the_name_of_its_interface(project):
+    interface = "type Gateway interface {\n\tCharge(c Card, n int) error\n}\n"
+    struct = GO + "type Gateway struct {\n\tbank Bank\n\tretries int\n\tledger map[string]Receipt\n}\n"
+    project.commit({"a.go": struct.replace("Gateway", "gateway") + interface})
+    origin = project.capture("a.go::gateway.Charge")
+    project.commit({"a.go": struct})
+    assert project.where(origin) == "moved a.go::Gateway.Charge"
+
+
+def test_an_empty_struct_is_known_by_its_methods(project):
+    source = GO + "type Gateway struct{}\nfunc (g *Gateway) Close() { g.pool.Drain(timeout, true) }\n"
+    project.commit({"a.go": source})
+    origin = project.capture("a.go::Gateway")
+    project.commit({"a.go": None, "b.go": "package pay\n", "new/c.go": source.replace("Gateway", "Acquirer")})
+    assert project.where(origin) == "moved new/c.go::Acquirer"
+
+
+def test_a_method_that_every_plugin_has_does_not_go_to_a_new_plugin(project):
+    def plugin(name, key, product):
+        info = f"Info(id=prefix + slug({key}), make=lambda: registry.new({product}))"
+        return in_class(name, f"\ndef describe(registry):\n    return {info}\n")
+
+    project.commit(
+        {"a.py": plugin("Disk", "d", "e"), "b.py": plugin("Web", "w", "x") + plugin("Mail", "m", "n")}
+    )
+    origin = project.capture("a.py::Disk.describe")
+    others = plugin("Web", "w", "y") + plugin("Mail", "m", "o")
+    project.commit({"a.py": "", "b.py": others, "c.py": plugin("Queue", "q", "r")})
+    assert project.where(origin) == "orphaned a.py::Disk.describe"
+
+
+def test_a_function_does_not_tie_with_one_inside_it(project):
+    project.commit({"a.py": CHARGE + REFUND})
+    origin = project.capture("a.py::charge")
+    inner = EDITED.replace("\n", "\n    ")
+    project.commit({"a.py": REFUND, "b.py": f"def charge(card, amount):{inner}return charge\n"})
+    assert project.where(origin) == "moved b.py::charge"
