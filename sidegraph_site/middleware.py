@@ -1,17 +1,20 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from memory.sync import database
 
-Handler = Callable[[HttpRequest], HttpResponse]
 
+class ReadyDatabase:
+    """The database can be deleted or damaged while the pages are being served."""
 
-def ready_database(get_response: Handler) -> Handler:
-    """The database can be deleted while the pages are being served."""
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        database.prepare()
-        return get_response(request)
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return database.with_database(lambda: self.get_response(request))
 
-    return middleware
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        # The session went with the database.
+        return redirect("admin:login") if database.set_aside_if_damaged(error) else None

@@ -30,6 +30,10 @@ class MirrorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         repositories = shown_repositories(request)
         return super().get_queryset(request).filter(repository__in=repositories).select_related("repository")
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        several = len(shown_repositories(request)) > 1
+        return [column for column in self.list_display if several or column != "repository"]
+
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         if "." in object_id:
             shown_repositories(request, only=object_id.partition(".")[0])

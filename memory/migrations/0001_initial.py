@@ -234,7 +234,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("by", models.TextField(blank=True)),
                 ("via", models.TextField(blank=True)),
-                ("by_person", models.BooleanField()),
+                ("by_person", models.BooleanField(verbose_name="person")),
                 ("reason", models.TextField(blank=True)),
                 ("details", models.JSONField(default=dict)),
                 (

@@ -58,7 +58,7 @@ class Event(Stored):
     at = models.DateTimeField()
     by = models.TextField(blank=True)
     via = models.TextField(blank=True)
-    by_person = models.BooleanField()
+    by_person = models.BooleanField("person")
     reason = models.TextField(blank=True)
     details = models.JSONField(default=dict)
     awaiting = models.BooleanField(default=False, help_text="An agent's request that no person has answered.")

@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,9 @@ from memory.errors import SidegraphError
 from memory.store import times
 
 Result = TypeVar("Result")
+
+# Which file this thread's connection was opened on.
+_opened = threading.local()
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _DAMAGE = (
@@ -36,14 +40,12 @@ def with_database(work: Callable[[], Result]) -> Result:
     That is safe because the files are the truth, and every action can be retried.
     """
     try:
-        file_id = _file_id()
         try:
             prepare()
             return work()
         except (DatabaseError, sqlite3.DatabaseError) as error:
-            if not _file() or not any(sign in str(error) for sign in _DAMAGE):
+            if not set_aside_if_damaged(error):
                 raise
-            _set_aside(file_id, error)
         prepare()
         return work()
     except (DatabaseError, InterfaceError, sqlite3.DatabaseError) as error:
@@ -57,21 +59,33 @@ def with_database(work: Callable[[], Result]) -> Result:
         raise SidegraphError(f"The database failed: {cause}.", fix=f"{fix} No record is lost.") from error
 
 
+def set_aside_if_damaged(error: Exception) -> bool:
+    """After True, the next `prepare` makes a new database."""
+    file = _file()
+    is_damage = isinstance(error, DatabaseError | sqlite3.DatabaseError) and any(
+        sign in str(error) for sign in _DAMAGE
+    )
+    if file and is_damage:
+        _set_aside(file, error)
+    return bool(file and is_damage)
+
+
 def prepare() -> None:
     """Costs one `stat` when the database is ready."""
     file = _file()
-    if connection.connection is not None and getattr(connection, "sidegraph_file", None) == _file_id():
+    if connection.connection is not None and getattr(_opened, "file_id", None) == _file_id():
         return
     if connection.in_atomic_block:
         return
     # A long-lived process can hold a file that has been deleted or replaced.
     connection.close()
+    _opened.file_id = _file_id()
     if file is None or not file.exists() or _version() != _wanted_version():
         with system.locked(settings.SIDEGRAPH_HOME):
             if file and not file.exists():
                 _remove_side_files(file)
             _migrate(file)
-    connection.sidegraph_file = _file_id()  # type: ignore[attr-defined]
+            _opened.file_id = _file_id()
 
 
 def _file() -> Path | None:
@@ -132,13 +146,11 @@ def _migrate(file: Path | None) -> None:
             cursor.execute(f"PRAGMA user_version={_wanted_version()}")
 
 
-def _set_aside(file_id: int, error: Exception) -> None:
-    file = _file()
-    assert file
+def _set_aside(file: Path, error: Exception) -> None:
     connection.close()
     with system.locked(settings.SIDEGRAPH_HOME):
         # Another process may have replaced it already.
-        if _file_id() == file_id != -1:
+        if _file_id() == _opened.file_id != -1:
             # It is kept, because it may hold pending changes that can still be read out of it.
             kept = file.with_name(f"{file.name}.damaged-{times.now():%Y%m%dT%H%M%S}")
             file.replace(kept)

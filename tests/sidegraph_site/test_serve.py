@@ -43,7 +43,13 @@ def test_a_port_that_is_taken_is_named(installed):
     assert refused.returncode == 1 and "Choose another --port" in refused.stderr
 
 
-def test_the_pages_come_back_after_the_database_is_deleted(installed, link):
-    (installed.home / "mirror.sqlite3").unlink()
+@pytest.mark.parametrize("content", [None, b"not a database" * 999], ids=["deleted", "corrupt"])
+def test_the_pages_come_back_after_the_database_is_lost(installed, link, content):
+    cookies = [cookie.partition(";")[0] for cookie in get(link, link.path).headers.get_all("Set-Cookie")]
+    for file in installed.home.glob("mirror.sqlite3*"):
+        file.unlink()
+    if content:
+        (installed.home / "mirror.sqlite3").write_bytes(content)
 
-    assert get(link, "/healthz").status == get(link, "/admin/login/").status == 200
+    assert get(link, "/admin/", Cookie="; ".join(cookies)).headers["Location"].startswith("/admin/login/")
+    assert get(link, "/healthz").status == 200
