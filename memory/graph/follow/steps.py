@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from memory.graph.follow.evidence import NEAR_COPY, plain_name, spellings
+from memory.graph.follow.evidence import FAINT, NEAR_COPY, plain_name, spellings
 from memory.graph.follow.imprints import mark_of
 from memory.graph.follow.snapshots import WORD, Code, Snapshot, last_part
 from memory.graph.places import Place
@@ -73,13 +73,14 @@ class Step:
         """The part of the step that can hold a namesake or a copy of a symbol, found without parsing."""
         name = last_part(old.place.name)
         spelling, words = spellings(name), set(WORD.findall(old.text)) - {name}
-        paths = [
-            path
-            for path, (text, vocabulary) in self._texts.items()
-            if path == old.place.path
-            or len(words & vocabulary) >= NEAR_COPY * len(words)
-            or spelling.search(text)
-        ]
+
+        def may_hold(text: str, vocabulary: frozenset[str]) -> bool:
+            shared = len(words & vocabulary)
+            return shared >= NEAR_COPY * len(words) or (
+                shared >= FAINT * len(words) and bool(spelling.search(text))
+            )
+
+        paths = [path for path, file in self._texts.items() if path == old.place.path or may_hold(*file)]
         return Step(self.before, self.after, paths)
 
     @cached_property

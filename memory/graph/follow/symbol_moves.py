@@ -54,7 +54,10 @@ class SymbolMoves:
         old = self.step.before.code(place)
         if not old or not self._may_have_a_copy(old, alike):
             return []
-        found = self.step.new.lookalikes(old.symbol.short_name, old.symbol.body)
+        new = self.step.new
+        found = self._shortlist(
+            old, self.step.old, new.lookalikes(old.symbol.short_name, old.symbol.body), new
+        )
         return [each for each in self._accepted(old, self._weigh(old, found)) if each.likeness >= alike]
 
     def _judge(self, place: Place) -> Verdict:
@@ -89,9 +92,9 @@ class SymbolMoves:
 
     def _may_have_a_copy(self, old: Code, alike: float) -> bool:
         """Usually not, and learning so spares parsing every file of the step."""
-        new = self.step.around(old).new
-        found = [*new.lookalikes(old.symbol.short_name, old.symbol.body)]
-        found += new.by_container.get(old.container, ())
+        new, own = self.step.around(old).new, Index([old])
+        found = self._shortlist(old, own, new.lookalikes(old.symbol.short_name, old.symbol.body), new)
+        found += self._shortlist(old, own, new.by_container.get(old.container, []), new)
         load_fingerprints(found)
         return any(code.place != old.place and likeness_of(old, code) >= alike for code in found)
 

@@ -103,6 +103,11 @@ class Model:
     def delete(self):
         self.functions.remove(self.pick())
 
+    def delete_one_with_a_copy(self):
+        copies = [each.body for each in self.functions if each.is_decoy and len(each.body) > 1]
+        for original in [each for each in self.functions if not each.is_decoy and each.body in copies][:1]:
+            self.functions.remove(original)
+
     def reformat(self):
         self.comment = f"  # {self.word()}"
 
@@ -136,6 +141,7 @@ def play(project, seed, mode):
         model.refactor()
         if mode == "committed":
             project.commit(model.changes())
+    model.delete_one_with_a_copy()
     checkout = project.arrive("committed" if mode == "squashed" else mode, model.changes())
     return checkout, origins, [each.place if each in model.functions else None for each in anchored]
 
