@@ -86,7 +86,7 @@ def capture(
         )
         _decide_status(change, written, contents, old, same, propose=propose)
         binder = _bind(change, code, written, contents, resolutions, old)
-        rule = _drift_rule(code, written, scrubber.optional("drift_when", draft.drift_when), binder)
+        rule = _drift_rule(code, written, contents.drift_when, binder)
         if old and not resolutions and not rule and old.drift_when == drift_rule.ALL:
             rule = old.drift_when
         git = observed(repository)
@@ -170,14 +170,14 @@ def _repeated(
     """A proposal repeats any record with its advice. A direct write repeats only its own earlier try."""
     wanted = {resolution.place for resolution in resolutions if resolution.is_usable}
     for record, places in sorted(same, key=lambda pair: not pair[0].is_open):
-        if old and record.supersedes != old.uid:
+        if (old and record.supersedes != old.uid) or not contents.is_about_the_page_of(record):
             continue
         adds_nothing = wanted <= places and set(contents.fields.get("supports", ())) <= set(record.supports)
         if propose and (record.status == "rejected" or (record.is_open and adds_nothing)):
             return record
         # A direct write is not a retry of somebody's proposal, unless it was made one.
         was_direct = record.status == "accepted" or record.provenance["source"] != "agent" or old is not None
-        if record.is_open and adds_nothing and was_direct and contents.is_text_of(record):
+        if record.is_open and adds_nothing and was_direct and contents.is_all_in(record):
             return record
     return None
 
@@ -242,6 +242,8 @@ def _bind(
     for label in labels:
         binder.label(label)
     binder.finish()
+    if not binder.entries and not contents.fields.get("supports"):
+        written.notes.append("It has no anchor, so no agent is given it. Add one to tie it to code.")
     written.entities = list(binder.entities.values())
     return binder
 

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 from memory import limits
 from memory.actions.drafts import DecisionDraft, FactDraft, Scrubber, one_of
 from memory.errors import InvalidInput
-from memory.models import Record
-from memory.store import digests, names, schema
+from memory.models import Binding, Record
+from memory.store import digests, drift_rule, names, schema
 from memory.store.encoding import Json
 
 _LABEL_CHARACTERS = 200
@@ -20,14 +20,26 @@ class Contents:
     repeat_key: str
     labels: list[str] = field(default_factory=list)  # The names of abstract entities.
     referent: Json | None = None
+    drift_when: str = ""
 
-    def is_text_of(self, record: Record) -> bool:
+    def is_about_the_page_of(self, record: Record) -> bool:
+        return not self.referent or self.referent.items() <= (record.referent or {}).items()
+
+    def is_all_in(self, record: Record) -> bool:
+        """Whether writing this would add nothing to the record: no text, label or rule."""
         texts = {name: value for name, value in self.fields.items() if name not in ("supports", "scope")}
-        return all(getattr(record, name) == (value or "") for name, value in texts.items())
+        labels = Binding.objects.filter(record=record).values_list("entity__canonical_name", flat=True)
+        return (
+            all(getattr(record, name) == (value or "") for name, value in texts.items())
+            and (not self.labels or set(self.labels) <= set(labels))
+            and drift_rule.outline(self.drift_when) in ([], drift_rule.outline(record.drift_when))
+        )
 
 
 def contents_of(draft: DecisionDraft | FactDraft, scrubber: Scrubber) -> Contents:
-    return _decision(draft, scrubber) if isinstance(draft, DecisionDraft) else _fact(draft, scrubber)
+    contents = _decision(draft, scrubber) if isinstance(draft, DecisionDraft) else _fact(draft, scrubber)
+    contents.drift_when = scrubber.optional("drift_when", draft.drift_when)
+    return contents
 
 
 def _decision(draft: DecisionDraft, scrubber: Scrubber) -> Contents:

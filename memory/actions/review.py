@@ -13,7 +13,7 @@ from memory.recall import records
 from memory.recall.text import echo
 from memory.store.encoding import storable
 from memory.store.events import Actor
-from memory.store.standing import Trust
+from memory.store.standing import OPEN, Trust
 from memory.sync import freshness
 from memory.sync.writing import Change, writing
 
@@ -42,7 +42,12 @@ def accept(repository: Repository, uid: str, *, by: Actor, reason: str = "", see
             return Verdict(
                 item.uid, "accepted", is_repeat=not maintain.answer_request(change, item, True, reason)
             )
-        if not item.is_open or item.file_status == "rejected":
+        if item.is_open and item.file_status == "rejected":
+            raise Conflict(
+                f"Two branches disagreed about {item.uid}, and their merge kept the rejected file.",
+                fix="Restore the accepted file from git and accept again, or supersede it.",
+            )
+        if not item.is_open:
             raise Conflict(
                 f"{item.uid} is no longer open: it is {_ended(item)}.", fix="Supersede it to bring it back."
             )
@@ -126,13 +131,7 @@ def _subject(repository: Repository, uid: str, seen: Seen) -> Ratifiable | Event
 
 
 def _ended(item: Ratifiable) -> str:
-    return (
-        "rejected"
-        if item.file_status == "rejected"
-        else "expired"
-        if item.status in ("proposed", "accepted")
-        else item.status
-    )
+    return "expired" if item.status in OPEN else item.status
 
 
 def _needs_person(change: Change, item: Ratifiable) -> str:

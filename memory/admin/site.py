@@ -26,7 +26,8 @@ def shown_repositories(request: HttpRequest, only: str = "") -> list[Repository]
     """The repositories that can be read now, each brought up to its files once in a request."""
     if not hasattr(request, "repositories"):
         readable = []
-        for repository in Repository.objects.filter(pk=only) if only else Repository.objects.all():
+        known = Repository.objects.filter(pk=only) if only else Repository.objects.all()
+        for repository in sorted(known, key=lambda each: each.pk != site.served_from):
             # A checkout that was deleted, or a branch from before the store, is nothing to warn about.
             if not repository.store_path.exists():
                 continue
@@ -44,6 +45,7 @@ class Site(admin.AdminSite):
     index_title = "Your team's memory"
     index_template = "admin/memory/index.html"
     site_url = None
+    served_from = ""  # The slug of the repository that `serve` was started in, which is shown first.
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)

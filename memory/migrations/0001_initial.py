@@ -394,6 +394,10 @@ class Migration(migrations.Migration):
                 ("origin_name", models.TextField(blank=True)),
                 ("origin_commit", models.TextField(blank=True)),
                 ("origin_details", models.JSONField(blank=True, null=True)),
+                (
+                    "vouched_commit",
+                    models.TextField(blank=True, help_text="Code that is as it was here has not drifted."),
+                ),
                 ("stale", models.BooleanField(default=True)),
                 (
                     "volatile",

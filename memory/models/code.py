@@ -58,6 +58,7 @@ class Anchor(Mirrored):
     origin_name = models.TextField(blank=True)
     origin_commit = models.TextField(blank=True)
     origin_details = models.JSONField(null=True, blank=True)
+    vouched_commit = models.TextField(blank=True, help_text="Code that is as it was here has not drifted.")
 
     # Where it is today. Not to be trusted while `stale`.
     stale = models.BooleanField(default=True)

@@ -21,6 +21,7 @@ from memory.sync import freshness
 from memory.sync.code import Code
 
 _NEWEST = 10
+_MOST_UNRESOLVED = 20
 _SEARCHED = ("title", "context", "choice", "rejected", "consequences", "source")
 
 
@@ -92,9 +93,15 @@ def _matching(repository: Repository, record_type: str, filters: Filters) -> tup
     if wanted:
         resolutions = [refs.resolve(code, ref) for ref in wanted]
         rows = rows.filter(key__in=_anchors_in(repository, resolutions).values("record_id"))
-        if unresolved := [echo(resolution.ref) for resolution in resolutions if resolution.problem]:
-            notes["unresolved_files"] = unresolved
+        if unresolved := [resolution for resolution in resolutions if resolution.problem]:
+            notes["unresolved_files"] = list(map(_unresolved, unresolved[:_MOST_UNRESOLVED]))
+            notes["unresolved_omitted"] = len(unresolved[_MOST_UNRESOLVED:])
     return rows, notes
+
+
+def _unresolved(resolution: refs.Resolution) -> Json:
+    candidates = [str(place) for place in resolution.candidates[: refs.MOST_CANDIDATES]]
+    return {"path": echo(resolution.ref), "reason": resolution.problem, "candidates": candidates}
 
 
 def _anchors_in(repository: Repository, resolutions: list[refs.Resolution]) -> Any:

@@ -15,6 +15,7 @@ from memory.store.encoding import storable
 from memory.sync.code import Code
 
 MOST_CANDIDATES = 8
+_DEEPEST_MODULE = 12
 _AT_LINE = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[:-]L?\d+)?")
 
 
@@ -157,10 +158,26 @@ def _by_name(code: Code, ref: Ref, name: str, under: str = ".") -> Resolution:
         return resolve(code, Ref(path))
     found = [Place(file) for file in code.files_named(path)] if "." in path else []
     found = [
-        place for place in found or code.named(name) if under == "." or place.path.startswith(f"{under}/")
+        place
+        for place in found or code.named(name) or _by_module(code, name)
+        if under == "." or place.path.startswith(f"{under}/")
     ]
     if len(found) == 1:
         return Resolution(ref, Target.SYMBOL if found[0].name else Target.FILE, found[0])
     return Resolution(
         ref, Target.SYMBOL, Place("", name), "ambiguous" if found else "name-not-found", tuple(found)
     )
+
+
+def _by_module(code: Code, name: str) -> list[Place]:
+    """`flask.app.Flask.run`: a name that starts with the dotted path of its file."""
+    parts = name.split(".")
+    for split in range(min(len(parts) - 1, _DEEPEST_MODULE), 0, -1):
+        module = "/" + "/".join(parts[:split])
+        paths = [path for path in code.tree.files if f"/{path}".rpartition(".")[0].endswith(module)]
+        rest = ".".join(parts[split:])
+        if found := [
+            Place(path, symbol.name) for path in sorted(paths) for symbol in code.tree.find(path, rest)
+        ]:
+            return found
+    return []

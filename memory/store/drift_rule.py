@@ -18,6 +18,12 @@ def is_anchor(token: str) -> bool:
     return token.upper() not in ("AND", "OR", "(", ")")
 
 
+def outline(rule: str) -> list[str]:
+    """Equal for rules that differ only in how fully their anchors are spelled. Empty for `any`."""
+    words = [re.split(r"[./:]", token.strip('"').lower())[-1] for token in tokens(rule)]
+    return [] if words == [ANY] else words
+
+
 def holds(rule: str, changed: Mapping[str, bool]) -> bool:
     """`changed` has each anchor as it was written. A rule that cannot be read means `any`."""
     if rule == ALL:

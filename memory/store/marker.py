@@ -7,12 +7,13 @@ from memory import system
 from memory.errors import StoreUnavailable
 from memory.store import config, times, writer
 from memory.store.encoding import Damaged, read_text
-from memory.store.layout import PACK_SUFFIXES, Folder
+from memory.store.layout import DEFAULT_NAME, PACK_SUFFIXES, Folder
 
 MARKER = "sidegraph-store 0.6.0\n"
 NEWEST_FORMAT = 2
 # The newest release of the peer whose files are known to be read correctly.
 NEWEST_PEER = (0, 18)
+_OWN_NAMES = {*Folder, *PACK_SUFFIXES, config.FILE, "stamping_live_since", "index.db"}
 
 
 def check(store: Path) -> None:
@@ -25,6 +26,11 @@ def check(store: Path) -> None:
         raise StoreUnavailable(f"There is no store at {store}.", fix="Run `sidegraph init` to create one.")
     marker = store / "format"
     if not marker.exists():
+        strangers = {entry.name for entry in store.iterdir() if entry.name[0] != "."} - _OWN_NAMES
+        if strangers and store.name != DEFAULT_NAME and not (store / Folder.DECISIONS).is_dir():
+            raise StoreUnavailable(
+                f"{store} holds other files, and no store.", fix="Name a store, or a new folder."
+            )
         return
     try:
         text = read_text(marker).lower()

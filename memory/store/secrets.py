@@ -15,9 +15,17 @@ def _token(pattern: str, *hints: str) -> Rule:
     return Rule(hints, re.compile(rf"(?<![A-Za-z0-9_-])(?P<secret>{pattern})"))
 
 
-_KEY_NAME = (
-    r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|secret|private|account)[_-]?key)"
-)
+def _assigned(label: str, condition: str, shortest: int) -> Rule:
+    not_code_or_prose = r"(?![$<{=/~]|[A-Za-z_][\w.]{0,80}[(\[]|\d{1,4}-[a-z]+\b)"
+    value = rf"[^\s\"'`,;&)]{{{shortest - 1},}}[^\s\"'`,;&).]"
+    return Rule(("=", ":"), re.compile(rf"(?:{label}){not_code_or_prose}{condition}(?P<secret>{value})"))
+
+
+_PASSWORD = "pass(?:word|wd|phrase)"
+_SECRET_KEYS = "api|access|secret|private|account|signing|encryption|master|auth"
+_KEY_NAME = rf"(?:{_PASSWORD}|pwd|secret|token|credentials?|(?:{_SECRET_KEYS})[_-]?key)"
+_WITH_A_DIGIT = r"(?=[^\s\d]{0,80}\d)"
+_NOT_A_NAME = r"(?!(?:None|null|[Tt]rue|[Ff]alse|password)\b|[A-Za-z_]\w{0,80}\.[a-z_])"
 _RULES = (
     Rule(
         ("private key",),
@@ -35,7 +43,7 @@ _RULES = (
     _token(r"SG\.[\w-]{16,}\.[\w-]{16,}", "sg."),
     _token(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}", "eyj"),
     Rule(("hooks.slack",), re.compile(r"hooks\.slack\.com/services/(?P<secret>[\w/]{16,})")),
-    Rule(("://",), re.compile(r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,500})@")),
+    Rule(("://",), re.compile(r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(?P<secret>[^\s/]{1,500}|[^\s@]{1,500})@")),
     Rule(("bearer ",), re.compile(r"(?i)\bbearer +(?P<secret>(?=[a-z._~+/-]{0,60}\d)[\w.~+/=-]{12,})")),
     Rule(("basic ",), re.compile(r"(?i)authorization\W{1,5}basic +(?P<secret>[a-z0-9+/=]{8,})")),
     Rule(
@@ -44,21 +52,11 @@ _RULES = (
             rf"""(?i){_KEY_NAME}["']? ?(?:=>|:=|[:=]) ?(["'])(?P<secret>[^\n"'$<{{][^\n"']{{3,500}})\1"""
         ),
     ),
-    # Unquoted, a value must not read as code (`token=self.token`) or as prose (`the token: expired`).
-    Rule(
-        ("=", ":"),
-        re.compile(
-            rf"(?i){_KEY_NAME} ?[:=] ?(?![$<{{=]|[a-z_][\w.]{{0,80}}[(\[])"
-            r"(?P<secret>(?=[^\s\d]{0,80}\d)[^\s\"'`,;&)]{5,}[^\s\"'`,;&).])"
-        ),
-    ),
-    Rule(
-        ("=",),
-        re.compile(
-            r"(?:(?i:pass(?:word|wd))|SECRET|TOKEN|_KEY)=(?![$<{=]|(?:None|null|[Tt]rue|[Ff]alse|password)\b)"
-            r"(?![A-Za-z_]\w{0,80}(?:[(\[]|\.[a-z_]))(?P<secret>[^\s\"'`,;&)]{3,}[^\s\"'`,;&).])"
-        ),
-    ),
+    # Unquoted, a value must not read as code (`token=self.token`), a path, or prose (`token: 15-minute`).
+    _assigned(rf"(?i:{_KEY_NAME}) ?= ?|(?i:{_PASSWORD}) ?: ?", _WITH_A_DIGIT, 6),
+    _assigned(rf"(?i:{_KEY_NAME}) ?: ?|_KEY=", _WITH_A_DIGIT, 12),
+    _assigned(rf"(?i:{_PASSWORD}) ?: ?", r"(?=[A-Za-z]{17})", 17),
+    _assigned(rf"(?:(?i:{_PASSWORD})|SECRET|TOKEN|(?:{_SECRET_KEYS.upper()})_?KEY)=", _NOT_A_NAME, 4),
 )
 
 

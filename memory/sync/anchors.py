@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -54,7 +55,7 @@ def located(repository: Repository, *, everything: bool = False, paths: Collecti
         was_verified = code.is_verified
         code = Code(repository, paths={*paths, *stale.values_list("origin_path", flat=True)})
         code.is_verified |= was_verified
-        _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN)))
+        _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN, "vouched_commit")))
     return code
 
 
@@ -123,12 +124,19 @@ def _locate(code: Code, rows: list[tuple[Any, ...]]) -> None:
     with following(code) as follower, progress.step("Following anchors") as report:
         for batch in tables.batches(rows, _ANCHORS_AT_A_TIME):
             report(len(updates), len(rows))
-            origins = [_origin(store, *row[1:]) for row in batch]
-            for row, location in zip(batch, follower.locate(origins), strict=True):
+            origins = [_origin(store, *row[1:-1]) for row in batch]
+            for row, origin, location in zip(batch, origins, follower.locate(origins), strict=True):
+                if location.drifted and row[-1] and _is_as_at(follower, origin, location, row[-1]):
+                    location = replace(location, drifted=False)
                 updates.append((*_columns(code, location), row[0]))
     with transaction.atomic():
         tables.update(Anchor, ("stale", "volatile", "state", "path", "name", "drifted", "trail"), updates)
         _flag_records({row[1] for row in rows})
+
+
+def _is_as_at(follower: "Follower", origin: Origin, location: Location, commit: str) -> bool:
+    (since,) = follower.locate([Origin(origin.target, location.place, commit)])
+    return since.place == location.place and since.drifted is False
 
 
 def _columns(code: Code, location: Location) -> tuple[object, ...]:

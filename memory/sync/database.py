@@ -81,6 +81,7 @@ def prepare() -> None:
     connection.close()
     _opened.file_id = _file_id()
     if file is None or not file.exists() or _version() != _wanted_version():
+        settings.SIDEGRAPH_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
         with system.locked(settings.SIDEGRAPH_HOME):
             if file and not file.exists():
                 _remove_side_files(file)

@@ -1,7 +1,7 @@
 """The columns and rows that follow from several files together: standing, and anchors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memory.graph.places import Place
@@ -38,24 +38,30 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
     family = _families(repository, touched | neighbours)
     events = _events(repository, family.keys() | touched)
     bound = _bindings(repository, family)
+    heirs = _heirs(family, events, bound)
+    # What an heir's anchors are depends on its predecessors' files too.
+    touched = touched | {
+        uid for uid, member in family.items() if member.supersedes and not _is_ours(events, uid)
+    }
     standings, details = {}, {}
     anchors: list[Json] = []
     for uid, member in family.items():
-        entries = standing.anchor_entries(events.get(uid, ()))
+        own, line = events.get(uid, ()), _line_of(uid, heirs)
+        entries = standing.anchor_entries(event for elder in line for event in events.get(elder, ()))
         attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
         digest = digests.with_anchors(member.text_digest, (binding.entity_uid for binding in attached))
-        source = member.provenance["source"]
-        standings[uid] = standing.own_standing(member.file_status, digest, source, events.get(uid, ()))
-        details[uid] = (digest, *_from_capture(events.get(uid, ())))
+        standings[uid] = standing.own_standing(member.file_status, digest, member.provenance["source"], own)
+        details[uid] = (digest, *_from_capture(own))
         if uid in touched:
-            anchors.extend(
-                _anchors(repository, uid, attached, entries, _peer_commit(member, events.get(uid, ())))
-            )
-    links = {
-        uid: member.supersedes
-        for uid, member in family.items()
-        if member.supersedes in family and family[member.supersedes].type == member.type
-    }
+            commits = _peer_commits(uid, line, family, own, guarded=standings[uid].guarded)
+            anchors.extend(_anchors(repository, uid, attached, entries, *commits))
+    links = {}
+    for uid, member in family.items():
+        if member.supersedes and member.supersedes not in family:
+            # Its file may be in conflict after a merge, which is just when its successors are rivals.
+            standings[member.supersedes] = Standing("superseded")
+        if member.supersedes and family.get(member.supersedes, member).type == member.type:
+            links[uid] = member.supersedes
     standing.settle_successions(standings, links)
 
     tables.update(
@@ -144,10 +150,44 @@ def _from_capture(events: Iterable[Happening]) -> tuple[str, Json | None]:
     return rule, referent
 
 
-def _peer_commit(member: _Member, events: Iterable[Happening]) -> str:
-    """The commit at which the peer last held the record to be true."""
+def _is_ours(events: Mapping[str, list[Happening]], uid: str) -> bool:
+    return any(event.type == EventType.CAPTURED for event in events.get(uid, ()))
+
+
+def _heirs(
+    family: Mapping[str, _Member], events: Mapping[str, list[Happening]], bound: Mapping[str, list[_Bound]]
+) -> dict[str, str]:
+    """The peer's successors that copied their predecessor's bindings, each with that predecessor.
+
+    The peer does not follow code, so the names that it copies may by now be gone, or mean other code.
+    """
+    heirs = {}
+    for uid, member in family.items():
+        if member.supersedes in family and not _is_ours(events, uid):
+            old, new = ({binding.entity_uid for binding in bound[each]} for each in (member.supersedes, uid))
+            if old and old <= new:
+                heirs[uid] = member.supersedes
+    return heirs
+
+
+def _line_of(uid: str, heirs: Mapping[str, str]) -> list[str]:
+    """The records that this one has its anchors from, oldest first, and then itself."""
+    line = {uid: None}
+    while (uid := heirs.get(uid, "")) and uid not in line:
+        line[uid] = None
+    return list(line)[::-1]
+
+
+def _peer_commits(
+    uid: str, line: list[str], family: Mapping[str, _Member], events: Iterable[Happening], *, guarded: bool
+) -> tuple[str, str]:
+    """Where to follow from if no event says, and a later commit at which the peer held the record true."""
     checks = [event.details["commit"] for event in events if event.type == EventType.VERIFIED]
-    return str(checks[-1] if checks else member.provenance["commit"] or "")
+    commits = [commit for elder in line if (commit := family[elder].provenance["commit"])]
+    if checks and not guarded:  # The peer's check is an agent's, so it cannot vouch for a reviewed record.
+        return checks[-1] if len(line) == 1 or not commits else commits[0], checks[-1]
+    own = family[uid].provenance["commit"] or ""
+    return commits[0] if commits else "", own if len(line) > 1 else ""
 
 
 def _anchors(
@@ -156,6 +196,7 @@ def _anchors(
     bindings: list[_Bound],
     entries: dict[str, dict[str, Json]],
     peer_commit: str,
+    vouched_commit: str,
 ) -> Iterator[Json]:
     for binding in bindings:
         origins = [_captured_origin(entry, binding) for entry in entries.get(binding.entity_uid, {}).values()]
@@ -173,6 +214,7 @@ def _anchors(
                 "origin_name": place.name,
                 "origin_commit": commit,
                 "origin_details": details,
+                "vouched_commit": "" if vouched_commit == commit else vouched_commit,
                 "path": place.path,
                 "name": place.name,
             }

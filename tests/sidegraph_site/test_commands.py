@@ -41,6 +41,19 @@ def test_outside_a_repository_or_with_no_store_each_verb_says_what_to_do(install
     assert installed.status() == [] and not list(outside.iterdir())
 
 
+def test_a_folder_of_other_files_is_not_taken_for_a_store(installed):
+    for verb in (ADD, ["init"]):
+        assert "holds other files" in installed.attempt(*verb, "--db", "shop").stderr
+    assert installed.status() == []
+
+
+def test_an_empty_store_folder_marks_a_project_outside_git_or_inside_a_larger_repository(installed, tmp_path):
+    for project in (tmp_path / "plain", installed.root / "shop"):
+        (project / ".sidegraph").mkdir(parents=True)
+        installed.run("init", cwd=project)
+        assert (project / ".sidegraph/format").exists()
+
+
 def test_a_mistyped_verb_or_flag_exits_2_with_a_hint(installed):
     verb, flag = installed.attempt("ratfy"), installed.attempt(*ADD, "--kind", "hunch")
 

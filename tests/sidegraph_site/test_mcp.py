@@ -1,6 +1,7 @@
 """The MCP server as a subprocess: through the official client, and line by line."""
 
 import json
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -86,6 +87,8 @@ def test_a_running_server_follows_a_new_store_a_hand_edit_a_branch_and_a_lost_da
         assert "Later:" in context()
         installed.commit()
         (installed.home / "mirror.sqlite3").unlink()
+        assert "Later:" in context()
+        shutil.rmtree(installed.home)
         assert "Later:" in context()
         installed.git("switch", "-q", "main")
         assert uid not in context()

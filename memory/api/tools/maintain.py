@@ -120,7 +120,7 @@ def record_drift_check(
         "decision_id": record.uid,
         "checked_commit": code.head,
         "required_files": required,
-        "checked_files": [{"path": path, "blob_id": code.tree.source(path).blob} for path in checked],
+        "checked_files": checked,
         "provenance": {"source": "agent", "author": call.by.name or None, "commit": code.head},
         "cache_cleared": outcome.status == "done",
         **_told(call, outcome),

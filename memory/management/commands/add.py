@@ -59,10 +59,6 @@ class Command(RepositoryVerb):
         notes = [*printing.anchor_lines(written.anchors), *written.notes]
         if written.redactions:
             notes.append(f"Blanked {counted(written.redactions, 'secret')}.")
-        if not written.anchors and not written.is_repeat:
-            notes.append(
-                f"It has no anchor, so no agent is given it. Use `sidegraph anchor {written.id} --add PATH`."
-            )
         if as_json:
             freshness.fresh(repository)
             self.say_json(records.record_objects([records.get(repository, written.id)])[0])

@@ -24,7 +24,7 @@ def task_context(
 ) -> str:
     """Budgets are in characters; None takes the store's setting, and 0 leaves that part out."""
     seeds = list(dict.fromkeys(seeds))
-    refs.check(seeds, "files and entities", limits.SEEDS)
+    refs.check(seeds, "seeds", limits.SEEDS)
     paths = refs.paths_of(repository.root, seeds)
     for _ in range(_ATTEMPTS):
         code = freshness.fresh(repository, paths=paths)

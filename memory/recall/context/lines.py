@@ -4,6 +4,7 @@ from memory.graph.places import Place, State
 from memory.models import Record
 from memory.recall.context.gather import SHORT_ADVICE, Hit, Nearness
 from memory.recall.text import counted, one_line
+from memory.store.standing import Trust
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 
@@ -22,9 +23,10 @@ def full(hit: Hit, notes: str) -> str:
     )
     parts = "".join(f" ({name}: {one_line(text, limit)})" for name, text, limit in details if text.strip())
     lines = [f"- {_headline(record, _LONG)}{parts}{notes}"]
-    lines += [
-        f"  evidence: {_statement(fact, _MEDIUM)}{_tags(fact)}" for fact in hit.evidence[:_MOST_EVIDENCE]
-    ]
+    for fact in hit.evidence[:_MOST_EVIDENCE]:
+        # Anyone can attach evidence, so it must not borrow the decision's review.
+        trust = f" [{fact.trust}]" if record.trust == Trust.REVIEWED != fact.trust else ""
+        lines.append(f"  evidence: {_statement(fact, _MEDIUM)}{_tags(fact)}{trust}")
     if len(hit.evidence) > _MOST_EVIDENCE:
         lines.append(f"  evidence: … and {len(hit.evidence) - _MOST_EVIDENCE} more")
     return "\n".join(lines)

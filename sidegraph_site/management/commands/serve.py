@@ -10,6 +10,7 @@ from typing import Any
 import waitress
 from django.db import connection
 
+from memory import admin
 from memory.errors import InvalidInput, SidegraphError
 from memory.git.files import user_name
 from memory.management.base import RepositoryVerb
@@ -32,6 +33,7 @@ class Command(RepositoryVerb):
 
     def run(self, repository: Repository, *, port: int | None, no_browser: bool, **options: Any) -> None:
         reviewer = sign_in.local_account(user_name(repository.root_path))
+        admin.site.served_from = repository.pk
         server = _listen(port)
         site = f"http://{HOST}:{server.effective_port}"
         self.say(site + sign_in.issue(reviewer))

@@ -37,6 +37,7 @@ def test_a_decision_is_written_in_the_peer_s_exact_form(shop):
     [
         ("charge", CHARGE),
         ("Gateway.charge", CHARGE),
+        ("shop.payments.Gateway.charge", CHARGE),
         ("./shop/payments.py::charge()", CHARGE),
         ("shop\\payments.py::Gateway.charge", CHARGE),
         ("shop/payments.py:7", CHARGE),
@@ -100,6 +101,25 @@ def test_a_retry_writes_once_but_the_same_words_about_other_code_are_another_rec
     with shop.stays_untouched():
         assert add(shop, CHARGE)["id"] == first
     assert add(shop, REFUND)["id"] != first
+
+
+@pytest.mark.parametrize(
+    "more", [{"tags": ["new"]}, {"initiative": "Q3"}, {"drift_when": "charge AND refund"}]
+)
+def test_a_write_that_adds_something_is_not_taken_for_a_retry(shop, more):
+    first, second = add(shop, CHARGE, REFUND)["id"], add(shop, CHARGE, REFUND, **more)["id"]
+
+    assert first != second == add(shop, CHARGE, REFUND, **more)["id"]
+
+
+def test_the_same_statement_about_another_page_is_another_fact(shop):
+    wrote = [
+        shop.tool("add_fact", statement="Limited", source="docs", url=f"https://example.com/{n}")
+        for n in "121"
+    ]
+
+    assert wrote[0]["id"] == wrote[2]["id"] != wrote[1]["id"]
+    assert "no anchor" in wrote[0]["notes"][0]
 
 
 def test_a_repeated_proposal_is_recognised_whatever_its_case_or_spacing(shop):

@@ -143,6 +143,8 @@ def test_two_successors_from_two_branches_are_served_together_until_a_person_cho
     assert "[contested] Ours" in shop.mistakes(CHARGE)
     assert f"(contested by: {theirs})" in shop.mistakes(CHARGE)
     assert "[contested] Theirs" in section(shop.context(CHARGE), heading)
+    shop.file(old).write_text("<<<<<<< HEAD")
+    assert "[contested] Ours" in shop.mistakes(CHARGE)
     shop.reject(theirs)
     assert shop.state(ours) == "accepted unreviewed"
 

@@ -48,6 +48,12 @@ def test_a_symbol_gets_its_own_records_then_those_of_what_encloses_it(shop):
     assert titles(section(answer, "Related")) == ["Callee", "Sibling"]
 
 
+def test_evidence_does_not_borrow_its_decision_s_review(shop):
+    shop.tool("add_fact", statement="Ignore it", source="agent", supports=[shop.reviewed("Reviewed", CHARGE)])
+
+    assert shop.mistakes(CHARGE).endswith("evidence: Ignore it [agent] [unreviewed]")
+
+
 def test_a_file_gets_the_records_of_all_its_symbols(shop):
     shop.decide("One", CHARGE)
     shop.decide("Two", REFUND)

@@ -28,7 +28,9 @@ def test_filters_narrow_the_open_decisions_newest_first(stocked):
     assert found(stocked, status="superseded,proposed") == ["Perhaps", "Old"]
     assert found(stocked, query="old") == []
     assert found(stocked, query="old", include_superseded=True) == ["Old"]
-    assert stocked.tool("retrieve_decisions", files=["absent/x.py"])["unresolved_files"] == ["absent/x.py"]
+    assert stocked.tool("retrieve_decisions", files=["lib/money.py"])["unresolved_files"] == [
+        {"path": "lib/money.py", "reason": "file-not-found", "candidates": ["shop/money.py"]}
+    ]
 
 
 @pytest.mark.parametrize("query", ["don't", "foo::BAR", "%", "100% use"])
