@@ -1,5 +1,6 @@
 """Questions about the commits that lead to one head."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -64,6 +65,19 @@ def additions(root: Path, head: str, path: str) -> dict[str, list[str]]:
     for file, commit in first.items():
         added.setdefault(commit, []).append(file)
     return added
+
+
+def first_mentions(root: Path, head: str, paths: Sequence[str], pattern: re.Pattern[str]) -> dict[str, str]:
+    """Each text that `pattern` finds in a line added under `paths`, and the commit that first added it."""
+    options = ("--format=/%H", "--patch", "--unified=0", "--text", "--no-color", "--no-renames")
+    output = run(root, "log", *options, "--full-history", "--topo-order", revisions=[head], paths=paths)
+    commit, first = "", {}
+    for line in output.decode(errors="replace").split("\n"):
+        if line.startswith("/"):
+            commit = line[1:]
+        elif line.startswith("+"):
+            first.update(dict.fromkeys(pattern.findall(line), commit))
+    return first
 
 
 def commits_touching(root: Path, start: str, head: str, paths: Sequence[str], limit: int = -1) -> list[str]:

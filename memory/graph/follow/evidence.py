@@ -108,7 +108,7 @@ class Evidence:
             "its own vocabulary": self.vocabulary,
         }
         why = "; ".join([describe(self.likeness), *(reason for reason, holds in reasons.items() if holds)])
-        return Verdict(State.MOVED, self.place, why, round(min(0.5 + self.score / 3, 1.0), 2))
+        return Verdict(State.MOVED, self.place, why, confidence(0.5 + self.score / 3, self.likeness == EXACT))
 
     def _needed_by_a_namesake(self) -> float:
         if self.carried or (self.stayed and not self.common):
@@ -197,6 +197,11 @@ def likeness(a: Fingerprint | None, b: Fingerprint | None) -> float:
 
 def size_of(fingerprint: Fingerprint | None) -> int:
     return len(fingerprint.hashes) if fingerprint else 0
+
+
+def confidence(estimate: float, is_identical: bool) -> float:
+    """Only identical code is beyond doubt."""
+    return round(min(estimate, 1.0 if is_identical else 0.99), 2)
 
 
 def describe(alike: float) -> str:

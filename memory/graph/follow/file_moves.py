@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import pairwise
 
-from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict, is_conventional
+from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict, confidence, is_conventional
 from memory.graph.follow.imprints import spread
 from memory.graph.follow.snapshots import (
     EMPTY_BLOB,
@@ -79,7 +79,7 @@ class FileMoves:
             share = self._arrived(path, tied[0])
             same = self.step.after.source(tied[0]).blob == blob
             why = "the same content" if same else f"{share:.0%} of its content went there"
-            return Verdict(State.MOVED, Place(tied[0]), why, round(0.5 + share / 2, 2))
+            return Verdict(State.MOVED, Place(tied[0]), why, confidence(0.5 + share / 2, same))
         state = State.AMBIGUOUS if len(tied) > 1 else State.ORPHANED
         return Verdict(state, Place(path), candidates=tuple(map(Place, (free or ranked)[:CANDIDATES_SHOWN])))
 

@@ -1,5 +1,6 @@
 """Finding a commit that has the code which an anchor was written about."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ from memory.git import history
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import likeness
 from memory.graph.follow.imprints import Imprint, text_hash
-from memory.graph.follow.snapshots import Code, Committed, Snapshot
+from memory.graph.follow.snapshots import Code, Committed, Snapshot, file_name, folder_of
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Origin, Place, State
+
+PACK_FOLDERS = ("shards", "archive")  # Where the peer keeps many records to a file, one to a line.
+_RECORD_ID = re.compile(r'"(?:domain_)?id": ?"([^"]+)"')
 
 
 class Start(NamedTuple):
@@ -21,6 +25,7 @@ class Starts:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._added: dict[str, dict[str, str]] = {}
+        self._packed: dict[str, dict[str, str]] = {}
 
     def of(self, origin: Origin, imprint: Imprint | None) -> Start | None:
         return self._checked(origin, imprint) if imprint else self._trusted(origin)
@@ -86,7 +91,20 @@ class Starts:
                 ["additions", folder], lambda: history.additions(timeline.root, timeline.head, folder)
             )
             self._added[folder] = {file: commit for commit, files in added.items() for file in files}
-        return self._added[folder].get(origin.record_file, "")
+        return self._added[folder].get(origin.record_file) or self._pack_commit(origin.record_file)
+
+    def _pack_commit(self, record_file: str) -> str:
+        """For a record that was packed before its own file was ever committed."""
+        timeline, store = self.timeline, folder_of(folder_of(record_file))
+        if store not in self._packed:
+            packs = [f"{store}/{folder}".lstrip("/") for folder in PACK_FOLDERS]
+            self._packed[store] = {}
+            if any(timeline.objects.entry(timeline.head, pack) for pack in packs):
+                self._packed[store] = timeline.remember(
+                    ["packed", store],
+                    lambda: history.first_mentions(timeline.root, timeline.head, packs, _RECORD_ID),
+                )
+        return self._packed[store].get(file_name(record_file).removesuffix(".json"), "")
 
 
 def meanings(snapshot: Snapshot, place: Place) -> list[Code]:

@@ -121,3 +121,27 @@ def test_many_records_share_their_git_processes(project, monkeypatch):
         )
         assert {location.drifted for location in follower.locate(origins)} == {False}
     assert len(started) == 2
+
+
+@pytest.mark.parametrize(
+    ("pack", "line"),
+    [("shards/0a.shard", '{"type":"decision","id":"R1","body":{}}\n'), ("archive/1.jsonl", '{"id": "R1"}\n')],
+)
+def test_a_packed_record_follows_from_the_commit_that_first_packed_it(project, pack, line):
+    other = line.replace("R1", "R0")
+    project.commit({"a.py": REFUND, f".store/{pack}": other, ".gitattributes": ".store/** -diff\n"})
+    packed = project.commit({"a.py": CHARGE, f".store/{pack}": other + line})
+    project.commit({"a.py": BILL, f".store/{pack}": other + line.replace("}\n", ',"status":"accepted"}\n')})
+    origin = project.peer("a.py::charge", commit="", record_file=".store/decisions/R1.json")
+    assert project.where(origin) == "moved a.py::bill"
+    with project.follower() as follower:
+        assert follower.base_commit(origin) == packed
+
+
+@pytest.mark.parametrize("anchor", ["a.py", "a.py::charge"])
+@pytest.mark.parametrize(("added", "sure"), [("", 1.0), ("    log(receipt)\n", 0.99)])
+def test_only_identical_code_is_beyond_doubt(project, anchor, added, sure):
+    project.commit({"a.py": REFUND + CHARGE})
+    origin = project.peer(anchor)
+    project.commit({"a.py": None, "pay/a.py": REFUND + CHARGE + added})
+    assert [move.confidence for move in project.locate(origin).moves] == [sure]
