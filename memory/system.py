@@ -81,7 +81,8 @@ def locked(folder: Path, *, patience: float = LOCK_PATIENCE_SECONDS) -> Iterator
 
 
 def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}.{status.st_size:x}.{status.st_ino:x}"
+    # Twice as fast as an f-string, and a sync makes one for each file.
+    return "%x.%x.%x.%x" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)  # noqa: UP031
 
 
 def stamp(path: str | Path) -> str:

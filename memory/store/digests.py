@@ -1,13 +1,14 @@
 """Digests of what a record says. Reviews in users' stores hold these, so `of` must never change."""
 
 import hashlib
-import json
 import unicodedata
 from collections.abc import Iterable
+from json.encoder import encode_basestring_ascii
 
 
 def of(parts: list[str]) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    """The SHA-256 of `json.dumps(parts)`, which this spells out faster."""
+    return hashlib.sha256(f"[{', '.join(map(encode_basestring_ascii, parts))}]".encode()).hexdigest()
 
 
 def with_anchors(text_digest: str, entity_ids: Iterable[str]) -> str:

@@ -28,6 +28,8 @@ class Fields:
 
     def text(self, name: str, *, required: bool = False) -> str:
         value = self.values.get(name)
+        if type(value) is str and value.isascii() and len(value) <= limits.TEXT_BYTES and "\0" not in value:
+            return value
         if value is None:
             if required:
                 raise Damaged(f"`{name}` is missing")
@@ -51,6 +53,8 @@ class Fields:
         return value
 
     def choice(self, name: str, options: Collection[str], default: str | None = None) -> str:
+        if type(exact := self.values.get(name)) is str and exact in options:
+            return exact
         value = self.text(name, required=default is None).strip().lower()
         if not value and default is not None:
             return default

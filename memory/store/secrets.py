@@ -36,9 +36,15 @@ _RULES = (
         ),
     ),
     _token(r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", "akia", "asia"),
-    _token(r"(?:gh[pousr]_|github_pat_|npm_|hf_)(?=\w{0,40}[A-Z0-9])[A-Za-z0-9_]{20,}", "_"),
-    _token(r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}", "_"),
-    _token(r"(?:glpat-|sk-|pypi-|xox[abeprs]-|xapp-)(?=[\w-]{0,40}[A-Z0-9])[\w-]{16,}", "-"),
+    _token(
+        r"(?:gh[pousr]_|github_pat_|npm_|hf_)(?=\w{0,40}[A-Z0-9])[A-Za-z0-9_]{20,}",
+        *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "npm_", "hf_"),
+    ),
+    _token(r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}", "k_live", "k_test", "whsec"),
+    _token(
+        r"(?:glpat-|sk-|pypi-|xox[abeprs]-|xapp-)(?=[\w-]{0,40}[A-Z0-9])[\w-]{16,}",
+        *("glpat-", "sk-", "pypi-", "xox", "xapp-"),
+    ),
     _token(r"AIza[\w-]{30,}", "aiza"),
     _token(r"SG\.[\w-]{16,}\.[\w-]{16,}", "sg."),
     _token(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}", "eyj"),
@@ -58,28 +64,27 @@ _RULES = (
     _assigned(rf"(?i:{_PASSWORD}) ?: ?", r"(?=[A-Za-z]{17})", 17),
     _assigned(rf"(?:(?i:{_PASSWORD})|SECRET|TOKEN|(?:{_SECRET_KEYS.upper()})_?KEY)=", _NOT_A_NAME, 4),
 )
+_HINTS = tuple({hint for rule in _RULES for hint in rule.hints})
 
 
 def redact(text: str) -> tuple[str, int]:
     """The text with each secret blanked, and how many there were."""
     lowered, count = text.lower(), 0
+    hinted = set(filter(lowered.__contains__, _HINTS))
+    if not hinted:
+        return text, 0
 
     def blank(match: re.Match[str]) -> str:
         nonlocal count
         if match["secret"].startswith(BLANK[:-1]):
             return match[0]
         count += 1
-        return (
-            match.string[match.start() : match.start("secret")]
-            + BLANK
-            + match.string[match.end("secret") : match.end()]
-        )
+        start, end = match.span("secret")
+        return match.string[match.start() : start] + BLANK + match.string[end : match.end()]
 
     for hints, pattern in _RULES:
-        for hint in hints:
-            if hint in lowered:
-                text = pattern.sub(blank, text)
-                break
+        if hinted.intersection(hints):
+            text = pattern.sub(blank, text)
     return text, count
 
 

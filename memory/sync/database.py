@@ -29,6 +29,7 @@ _DAMAGE = (
     "not a database",
     "no such table",
     "no such column",
+    "has no column",
     "unsupported file format",
     "Could not decode",
 )

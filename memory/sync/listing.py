@@ -4,7 +4,7 @@ import os
 import secrets
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +57,7 @@ def current(repository: Repository, *, everything: bool, paths: Collection[str])
         everything
         or unlisted
         or _marks(repository) != repository.tree_marks
-        or any(_stamp(f"{root}/{path}") != listing.stamps[path] for path in watched)
+        or _any_changed(root, watched, listing.stamps)
     ):
         return _rescan(repository, unlisted), True
     return listing, in_full
@@ -123,6 +123,14 @@ def _stamp(path: str) -> str:
         return system.MISSING
     # A tracked file's name can have become a folder, and a submodule is one.
     return system.MISSING if stat.S_ISDIR(status.st_mode) != path.endswith("/") else system.stamp_of(status)
+
+
+def _any_changed(root: str, paths: Iterable[str], stamps: dict[str, str]) -> bool:
+    """Every read runs this over the whole checkout. A path that changed its type has a new inode or time."""
+    try:
+        return any(system.stamp_of(os.lstat(f"{root}/{path}")) != stamps[path] for path in paths)
+    except (OSError, ValueError):
+        return True
 
 
 def _is_plain_file(root: str, path: str) -> bool:

@@ -52,11 +52,10 @@ def _known(repository: Repository, folder: str) -> Iterable[tuple[str, str]]:
 
 
 def _compare(found: Scan, folder: str, on_disk: dict[str, str], known: dict[str, str]) -> None:
-    if on_disk != known:
-        for name in on_disk.keys() | known.keys():
-            stamp = on_disk.get(name, system.MISSING)
-            if stamp != known.get(name, system.MISSING):
-                found.stamps[f"{folder}/{name}"] = stamp
+    for name, _ in on_disk.items() ^ known.items():
+        stamp = on_disk.get(name, system.MISSING)
+        if stamp != known.get(name, system.MISSING):
+            found.stamps[f"{folder}/{name}"] = stamp
 
 
 def _compare_paths(repository: Repository, found: Scan, paths: Iterable[str]) -> None:
@@ -82,7 +81,9 @@ def _names(repository: Repository, folder: str) -> list[str]:
             f"{repository.store}/{folder} cannot be read: {error.strerror}.",
             fix="Give yourself access to it.",
         ) from None
-    suffix = SUFFIXES[folder]
+    suffix, joined = SUFFIXES[folder], "/".join(("", *names, ""))
+    if joined.isascii() and "/." not in joined and joined.count(f"{suffix}/") == len(names):
+        return names
     # Names with a leading dot are editors' locks and macOS's resource forks.
     return [
         name for name in names if name.lower().endswith(suffix) and name[0] != "." and storable(name) == name

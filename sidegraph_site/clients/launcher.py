@@ -1,5 +1,6 @@
 """The `sidegraph` command. It loads Django only for a verb that needs it."""
 
+import atexit
 import gc
 import io
 import os
@@ -46,6 +47,8 @@ def isolate() -> None:
 def collect_garbage_rarely() -> None:
     """Importing and syncing make many objects and few cycles, so the usual threshold only costs time."""
     gc.set_threshold(200_000, 20, 100)
+    # Python's last collection would walk every module only to free memory that is about to go anyway.
+    atexit.register(gc.freeze)
 
 
 def main() -> None:

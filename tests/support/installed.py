@@ -20,6 +20,8 @@ class Installed(WithStore):
         self.home = self.root.with_name(f"{self.root.name}-home")
         self.program = [str(SCRIPTS / "sidegraph")]
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("SIDEGRAPH_")}
+        # An installed wheel has its bytecode, so a checkout gets to keep its own too.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env = inherited | {"SIDEGRAPH_HOME": str(self.home)}
 
     def attempt(self, *arguments, **options):

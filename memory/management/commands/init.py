@@ -4,11 +4,10 @@ from typing import Any
 
 from memory.actions import upkeep
 from memory.management.base import RepositoryVerb
-from memory.management.commands.refresh import summary
+from memory.management.commands.refresh import refresh_or_queue, summary
 from memory.models import Repository
 from memory.recall import records
 from memory.recall.text import counted
-from memory.tasks import request_refresh
 
 
 class Command(RepositoryVerb):
@@ -24,7 +23,7 @@ class Command(RepositoryVerb):
         return repository
 
     def run(self, repository: Repository, **options: Any) -> None:
-        report = request_refresh(repository.pk)
+        report = refresh_or_queue(repository)
         if self.is_new:
             self.say(f"Created {repository.store}. Commit it, so that your team shares it.")
         else:

@@ -1,11 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
+from memory.actions import upkeep
 from memory.management.base import RepositoryVerb, add_json_flag
 from memory.models import Repository
 from memory.recall.text import counted
 from memory.store.encoding import Json
-from memory.tasks import request_refresh
 
 
 class Command(RepositoryVerb):
@@ -16,13 +18,22 @@ class Command(RepositoryVerb):
         add_json_flag(parser, "the report")
 
     def run(self, repository: Repository, *, as_json: bool, **options: Any) -> None:
-        report = request_refresh(repository.pk)
+        report = refresh_or_queue(repository)
         if as_json:
             self.say_json({"queued": report is None, **(report or {})})
         else:
             self.say(summary(report))
         for problem in report["problems"] if report else ():
             self.warn(f"Graphify's graph was not used: {problem}")
+
+
+def refresh_or_queue(repository: Repository) -> Json | None:
+    if settings.CELERY_TASK_ALWAYS_EAGER:
+        # The task would make this very call, after loading Celery for a quarter of the command's time.
+        return upkeep.refresh(repository)
+    from memory.tasks import request_refresh
+
+    return request_refresh(repository.pk)
 
 
 def summary(report: Json | None) -> str:

@@ -25,6 +25,7 @@ from memory.sync.tables import among, select
 # The least that a record's line costs beside its advice, and the most advice that its short form has.
 _LINE_FRAME, SHORT_ADVICE = 60, 240
 _MOST_WATCHED_UNSERVED = 100
+_UNSHOWN = ("provenance", "supports", "ratified_at")
 
 
 class Nearness(IntEnum):
@@ -78,7 +79,7 @@ class Hit:
     section: Section
     nearness: Nearness
     place: Place  # Of the anchor that brought it here.
-    anchors: list[Anchor]
+    anchors: list[Anchor]  # Loaded only if one of them needs explaining: it is lost, or has drifted.
     evidence: list[Record]
     rivals: list[str] = field(default_factory=list)  # The ids of other successors of its predecessor.
 
@@ -92,7 +93,7 @@ class Found:
 
     @property
     def paths(self) -> set[str]:
-        return {anchor.path for hit in self.hits for anchor in hit.anchors}
+        return {path for (path,) in select(Anchor, ["path"], "record", [hit.record.key for hit in self.hits])}
 
 
 def gather(
@@ -250,7 +251,7 @@ def _same_name(qualified: str, typed: str) -> bool:
 
 def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> list[Hit]:
     keys = [row.key for _, _, row in chosen]
-    loaded = {record.key: record for record in among(Record.objects.all(), "key", keys)}
+    loaded = {record.key: record for record in among(Record.objects.defer(*_UNSHOWN), "key", keys)}
     evidence = defaultdict(list)
     links = sorted(select(Support, ("fact", "decision"), "decision", keys))
     facts = {fact.key: fact for fact in among(Record.objects.all(), "key", {key for key, _ in links})}
@@ -263,7 +264,10 @@ def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> l
             and (fact.trust == Trust.REVIEWED or not trusted_only)
         ):
             evidence[decision_key].append(fact)
-    anchors = records.anchors_by_record(keys)
+    lost = {row.key for _, _, row in chosen if row.state not in (State.LIVE, State.MOVED)}
+    anchors = records.anchors_by_record(
+        key for key, record in loaded.items() if record.drifted or key in lost
+    )
     hits = [
         Hit(
             loaded[row.key], section, nearness, Place(row.path, row.name), anchors[row.key], evidence[row.key]
