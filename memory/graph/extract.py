@@ -1,6 +1,7 @@
 """One file's content to its outline, or to its fingerprints."""
 
 import hashlib
+import json
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -64,6 +65,15 @@ def fingerprints(language: str, content: bytes, names: Collection[str] | None) -
         streams[""] = tokens.of_nodes(reader, [parsed.root])
     grammar = grammar_version(language)
     return {name: fingerprint_tokens(stream, grammar) for name, stream in streams.items()}
+
+
+def answer(language: str, content: bytes, names: Collection[str] = ()) -> str:
+    """The encoded outline. If any symbols are named, a line with their fingerprints comes first."""
+    encoded = outline(language, content).encode()
+    if not names:
+        return encoded
+    rows = {name: each.to_json() for name, each in fingerprints(language, content, names).items()}
+    return f"{json.dumps(rows)}\n{encoded}"
 
 
 def _parse(language: str, source: bytes | None) -> syntax.Parsed | None:

@@ -5,9 +5,9 @@ import hashlib
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory.graph.cache import Cache
 from memory.graph.fingerprints import Fingerprint
@@ -27,6 +27,7 @@ class Source(NamedTuple):
 
 
 Read = Callable[[Source], bytes]
+Names = Mapping[Source, Collection[str]]
 
 
 class Memo:
@@ -78,7 +79,7 @@ class Parses:
         }
         changed: dict[Source, Outline] = {}
         entries: dict[str, str] = {}
-        with contextlib.closing(_parse(wanted.values(), read)) as results:
+        with contextlib.closing(_parse(wanted.values(), read, {})) as results:
             for done, (source, intact, encoded) in enumerate(results, 1):
                 key, outline = keys[source], Outline.decode(encoded) if encoded else Outline()
                 if intact and encoded:
@@ -134,11 +135,27 @@ class Parses:
         fresh = extract.fingerprints(language_of(source.path), content, named)
         if _is_intact(source, content):
             rows = {name: fingerprint.to_json() for name, fingerprint in fresh.items()}
-            groups = {
-                name: rows if name is None else {name: rows[name]} if name in rows else {} for name in missing
-            }
-            self.cache.put_many({keys[name]: json.dumps(group) for name, group in groups.items()})
+            self.cache.put_many(self._entries(source, missing, rows))
         return found | fresh
+
+    def prime(self, names: Names, read: Read) -> None:
+        """Cache these fingerprints, and their files' outlines, with one parse a file and in parallel."""
+        keys = {self._fingerprint_key(source, name): source for source in names for name in names[source]}
+        cached = self.cache.get_many(keys) if keys else {}
+        wanted = {source for key, source in keys.items() if key not in cached and self.handles(source.path)}
+        entries: dict[str, str] = {}
+        for source, intact, answer in _parse(sorted(wanted), read, names):
+            if intact and answer:
+                rows, _, entries[self.key(source)] = answer.partition("\n")
+                entries |= self._entries(source, names[source], json.loads(rows))
+        if entries:
+            self.cache.put_many(entries)
+
+    def _entries(self, source: Source, names: Iterable[str | None], rows: dict[str, Any]) -> dict[str, str]:
+        groups = {
+            name: rows if name is None else {name: rows[name]} if name in rows else {} for name in names
+        }
+        return {self._fingerprint_key(source, name): json.dumps(group) for name, group in groups.items()}
 
     def _fingerprint_key(self, source: Source, name: str | None) -> str:
         return "fingerprints:" + hashlib.sha256(ascii((self.key(source), name)).encode()).hexdigest()[:40]
@@ -156,13 +173,13 @@ def _is_intact(source: Source, content: bytes) -> bool:
 
 
 def _batches(
-    sources: Iterable[Source], read: Read
-) -> Iterator[tuple[list[tuple[Source, bool]], list[tuple[str, bytes]]]]:
+    sources: Iterable[Source], read: Read, names: Names
+) -> Iterator[tuple[list[tuple[Source, bool]], list[tuple[str, bytes, list[str]]]]]:
     tags, jobs, size = [], [], 0
     for source in sources:
         content = read(source)
         tags.append((source, _is_intact(source, content)))
-        jobs.append((language_of(source.path), content))
+        jobs.append((language_of(source.path), content, list(names.get(source, ()))))
         size += len(content)
         if size >= BATCH_BYTES:
             yield tags, jobs
@@ -171,9 +188,11 @@ def _batches(
         yield tags, jobs
 
 
-def _parse(sources: Iterable[Source], read: Read) -> Generator[tuple[Source, bool, str | None], None, None]:
-    """Each source, whether it was read intact, and its encoded outline unless the parser died."""
-    rest = _batches(sources, read)
+def _parse(
+    sources: Iterable[Source], read: Read, names: Names
+) -> Generator[tuple[Source, bool, str | None], None, None]:
+    """Each source, whether it was read intact, and `extract.answer` unless the parser died."""
+    rest = _batches(sources, read, names)
     first = list(islice(rest, PARALLEL_BATCHES))
     if not first:
         return
@@ -185,7 +204,7 @@ def _parse(sources: Iterable[Source], read: Read) -> Generator[tuple[Source, boo
     else:
         from memory.graph import extract
 
-        results = ((tags, [extract.outline(*job).encode() for job in jobs]) for tags, jobs in first)
+        results = ((tags, [extract.answer(*job) for job in jobs]) for tags, jobs in first)
     for tags, outlines in results:
         for (source, intact), encoded in zip(tags, outlines, strict=True):
             yield source, intact, encoded

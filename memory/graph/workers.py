@@ -21,7 +21,7 @@ from memory.graph.versions import package_folder
 
 MAX_WORKERS = 8
 
-Job = tuple[str, bytes]  # A language, and a file's content.
+Job = tuple[str, bytes, list[str]]  # A language, a file's content, and the symbols to fingerprint.
 Tag = TypeVar("Tag")
 
 # The package is loaded from our own file, whatever else is called `memory` on the path.
@@ -30,14 +30,14 @@ import gc, importlib.util, pickle, sys
 spec = importlib.util.spec_from_file_location("memory", sys.argv[1])
 sys.modules["memory"] = importlib.util.module_from_spec(spec)
 sys.path += sys.argv[2:]
-from memory.graph.extract import outline
+from memory.graph.extract import answer
 gc.freeze()
 gc.set_threshold(100_000)
-answer = []
+answers = []
 while True:
-    pickle.dump(answer, sys.stdout.buffer)
+    pickle.dump(answers, sys.stdout.buffer)
     sys.stdout.buffer.flush()
-    answer = [outline(*job).encode() for job in pickle.load(sys.stdin.buffer)]
+    answers = [answer(*job) for job in pickle.load(sys.stdin.buffer)]
 """
 
 
@@ -62,11 +62,11 @@ class _Worker:
     def parse(self, jobs: list[Job]) -> list[str | None]:
         """Encoded outlines. None for a file that kills the parser."""
         if not self._process and not self._start():
-            from memory.graph.extract import outline
+            from memory.graph.extract import answer
 
-            return [outline(*job).encode() for job in jobs]
-        if (answer := self._ask(jobs)) is not None:
-            return answer
+            return [answer(*job) for job in jobs]
+        if (answers := self._ask(jobs)) is not None:
+            return answers
         return [self.parse([job])[0] for job in jobs] if len(jobs) > 1 else [None]
 
     def _start(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -217,6 +218,7 @@ def is_conventional(name: str) -> bool:
     return bool(_CONVENTIONAL.fullmatch(name))
 
 
+@lru_cache(1 << 16)
 def plain_name(name: str) -> str:
     """Making a symbol private or public, or changing an overload's parameters, hardly renames it."""
     return "".join(_name_parts(name)) + "".join(re.findall(r"\d", name.partition("(")[0])) or name

@@ -9,7 +9,7 @@ from memory.graph.follow.directories import Folders, follow_directory
 from memory.graph.follow.evidence import CANDIDATES_SHOWN, Verdict
 from memory.graph.follow.imprints import Imprint, text_hash
 from memory.graph.follow.recognition import Wanted, find_file
-from memory.graph.follow.snapshots import Snapshot, last_part, load_fingerprints
+from memory.graph.follow.snapshots import Code, Snapshot, last_part, load_fingerprints
 from memory.graph.follow.starts import Start, Starts, is_inside, meanings
 from memory.graph.follow.timeline import Timeline
 from memory.graph.follow.trails import LOST, Trail, Trails, holds, resembles
@@ -28,16 +28,22 @@ class Locator:
 
     def prepare(self, anchors: Sequence[tuple[Origin, Imprint | None]]) -> None:
         """Parse together what `locate` would parse one file at a time. This changes no answer."""
-        today = self.today
+        today, shelf = self.today, self.timeline.shelf
         files: list[tuple[Snapshot, str]] = []
+        started: list[tuple[Snapshot, Place]] = []
         for origin, imprint in anchors:
             path = origin.place.path
             if origin.target != Target.SYMBOL or (imprint and imprint.blob == today.source(path).blob):
                 continue
             files.append((today, path))
             if not imprint and (start := next(self.starts.commits(origin), None)):
-                files.append((start, path))
-        self.timeline.shelf.load(files)
+                started.append((start, origin.place))
+        shelf.load((start, place.path) for start, place in started)
+        edited = [
+            code for start, place in started for code in meanings(start, place) if self._is_edited(code)
+        ]
+        shelf.prime((snapshot, code.place) for code in edited for snapshot in (code.snapshot, today))
+        shelf.load(files)
         load_fingerprints(
             now
             for origin, imprint in anchors
@@ -64,6 +70,13 @@ class Locator:
         found = [code.place for code in meanings(self.today, place)]
         found = found or [Place(place.path, symbol.name) for symbol in self.tree.find(*place)]
         return found or ([place] if self.today.is_unsure(place.path) and self.today.mentions(place) else [])
+
+    def _is_edited(self, code: Code) -> bool:
+        """Whether a symbol's text is no longer in its file, which takes no parse to tell."""
+        path, today = code.place.path, self.today
+        if not code.place.name or today.source(path).blob in ("", code.blob):
+            return False
+        return code.text not in "\n".join(today.lines(path))
 
     def _with_fingerprint(self, origin: Origin, imprint: Imprint) -> Location:
         place = origin.place

@@ -42,6 +42,16 @@ class Shelf:
         if wanted:
             self.outlines |= self.parses.outlines(wanted, lambda source: wanted[source].read(source.path))
 
+    def prime(self, symbols: Iterable[tuple["Snapshot", Place]]) -> None:
+        """Fingerprint many symbols at once, in files that need not be outlined yet."""
+        names: defaultdict[Source, set[str]] = defaultdict(set)
+        holders = {}
+        for snapshot, place in symbols:
+            if (source := snapshot.source(place.path)).blob:
+                names[source].add(place.name)
+                holders[source] = snapshot
+        self.parses.prime(names, lambda source: holders[source].read(source.path))
+
 
 class Snapshot(ABC):
     commit = ""  # Empty for the working tree.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from memory.graph.follow.evidence import FAINT, NEAR_COPY, plain_name, spellings
+from memory.graph.follow.evidence import FAINT, NEAR_COPY, RELATED, plain_name, spellings
 from memory.graph.follow.imprints import mark_of
 from memory.graph.follow.snapshots import WORD, Code, Snapshot, last_part
 from memory.graph.places import Place
@@ -70,7 +70,7 @@ class Step:
         return [path for path in self.changed if not self.after.has(path)]
 
     def around(self, old: Code) -> "Step":
-        """The part of the step that can hold a namesake or a copy of a symbol, found without parsing."""
+        """The part of the step that has a namesake or a copy of a symbol, found with little parsing."""
         name = last_part(old.place.name)
         spelling, words = spellings(name), set(WORD.findall(old.text)) - {name}
 
@@ -80,8 +80,30 @@ class Step:
                 shared >= FAINT * len(words) and bool(spelling.search(text))
             )
 
-        paths = [path for path, file in self._texts.items() if path == old.place.path or may_hold(*file)]
-        return Step(self.before, self.after, paths)
+        plain, body = plain_name(old.symbol.short_name), old.symbol.body
+        paths = {
+            code.place.path
+            for code in self.after.symbols([path for path, file in self._texts.items() if may_hold(*file)])
+            if code.symbol.body == body or plain_name(code.symbol.short_name) == plain
+            if len(words.intersection(WORD.findall(code.text))) >= FAINT * len(words)
+        }
+        return Step(
+            self.before, self.after, [path for path in self._texts if path in {*paths, old.place.path}]
+        )
+
+    def around_file(self, path: str) -> "Step":
+        """The part of the step that can show where nearly all of a file went, found without parsing."""
+        words = set(WORD.findall("\n".join(self.before.lines(path))))
+
+        def gained(other: str, vocabulary: frozenset[str]) -> bool:
+            if len(words & vocabulary) < RELATED * len(words):
+                return False
+            novel = words.difference(WORD.findall("\n".join(self.before.lines(other))))
+            return len(novel & vocabulary) > RELATED * len(novel)
+
+        unrelated = {other for other, (_, vocabulary) in self._texts.items() if not gained(other, vocabulary)}
+        unrelated.difference_update(self.added_files, self.removed_files)
+        return Step(self.before, self.after, [other for other in self.changed if other not in unrelated])
 
     @cached_property
     def _texts(self) -> dict[str, tuple[str, frozenset[str]]]:

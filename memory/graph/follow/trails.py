@@ -8,6 +8,7 @@ from memory.graph.fingerprints import Fingerprint
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.clues import likeness_of
 from memory.graph.follow.evidence import Evidence, Verdict, likeness, size_of
+from memory.graph.follow.file_moves import FileMoves
 from memory.graph.follow.snapshots import Code, Snapshot, file_name, last_part
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Move, Place, State
@@ -174,7 +175,7 @@ class Trails:
         moves = self.timeline.moves(before, after)
         if place.name:
             return moves.returned(place)
-        verdict = moves.verdict(place)
+        verdict = FileMoves(moves.step.around_file(place.path)).verdict(place.path)
         return verdict if verdict.confidence >= SURE else Verdict(State.ORPHANED, place)
 
     def _return_uncommitted(self, trail: Trail) -> Trail:

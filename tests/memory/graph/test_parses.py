@@ -174,3 +174,12 @@ def test_importing_loads_no_grammar():
     code = "import sys, memory.graph.edges; sys.exit(any('tree_sitter' in name for name in sys.modules))"
 
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_priming_caches_outlines_and_fingerprints_with_one_parse(cache, monkeypatch):
+    names = {source: [outline.symbols[0].name, "absent"] for source, outline in EXPECTED.items()}
+    expected = {source: extract.fingerprints("python", MANY[source], names[source]) for source in MANY}
+    Parses(cache).prime(names, MANY.get)
+    monkeypatch.setattr(parses, "_is_intact", None)
+    assert Parses(cache).outlines(MANY, None) == EXPECTED
+    assert {source: Parses(cache).fingerprints(source, None, names[source]) for source in MANY} == expected
