@@ -1,12 +1,26 @@
 """A repository's store, read and edited as a person with an editor would."""
 
 import json
+import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.support.git import GitRepo
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
 
 class WithStore(GitRepo):
+    @classmethod
+    def from_fixture(cls, name, folder):
+        root = folder / name
+        shutil.copytree(FIXTURES / name / "project", root)
+        shutil.copytree(FIXTURES / name / "store", root / ".sidegraph")
+        (root / ".sidegraph/gitignore").rename(root / ".sidegraph/.gitignore")
+        checkout = cls.create(root)
+        checkout.commit()
+        return checkout
+
     @property
     def store(self):
         return self.root / ".sidegraph"

@@ -1,25 +1,17 @@
 """Stores that the peer wrote."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.support import mirror
 from tests.support.checkout import RETRY, Checkout
-
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+from tests.support.store import FIXTURES
 
 
 def open_fixture(tmp_path, release):
-    source, root = FIXTURES / f"peer-store-{release}", tmp_path / "project"
-    shutil.copytree(source / "project", root)
-    shutil.copytree(source / "store", root / ".sidegraph")
-    (root / ".sidegraph/gitignore").rename(root / ".sidegraph/.gitignore")
-    checkout = Checkout.create(root)
-    checkout.commit()
-    checkout.expected = json.loads((source / "expected.json").read_bytes())
+    checkout = Checkout.from_fixture(f"peer-store-{release}", tmp_path)
+    checkout.expected = json.loads((FIXTURES / f"peer-store-{release}/expected.json").read_bytes())
     return checkout
 
 
