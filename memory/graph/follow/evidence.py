@@ -161,7 +161,7 @@ def decide(place: Place, accepted: Iterable[Evidence], others: Iterable[Evidence
         return Verdict(State.ORPHANED, place, candidates=_places(near))
     tied = [each for each in ranked if each.score > ranked[0].score - MARGIN]
     tied = [each for each in tied if not any(is_nearer(other.place, each.place, place) for other in tied)]
-    tied = [each for each in tied if not any(_encloses(other.place, each.place) for other in tied)]
+    tied = [each for each in tied if not any(encloses(other.place, each.place) for other in tied)]
     return tied[0].verdict() if len(tied) == 1 else Verdict(State.AMBIGUOUS, place, candidates=_places(tied))
 
 
@@ -221,23 +221,23 @@ def is_conventional(name: str) -> bool:
 @lru_cache(1 << 16)
 def plain_name(name: str) -> str:
     """Making a symbol private or public, or changing an overload's parameters, hardly renames it."""
-    return "".join(_name_parts(name)) + "".join(re.findall(r"\d", name.partition("(")[0])) or name
+    return "".join(name_parts(name)) + "".join(re.findall(r"\d", name.partition("(")[0])) or name
 
 
 def spellings(name: str) -> re.Pattern[str]:
     """What finds, in lower-case text, any name with the same `plain_name`."""
-    return re.compile(r"[\W\d_]*".join(map(re.escape, "".join(_name_parts(name)))))
+    return re.compile(r"[\W\d_]*".join(map(re.escape, "".join(name_parts(name)))))
 
 
 def are_similar_names(a: str, b: str) -> bool:
-    ours = set(_name_parts(a))
-    theirs = {next((own for own in sorted(ours) if _is_respelt(own, part)), part) for part in _name_parts(b)}
+    ours = set(name_parts(a))
+    theirs = {next((own for own in sorted(ours) if _is_respelt(own, part)), part) for part in name_parts(b)}
     return 2 * len(ours & theirs) > len(ours | theirs) or (
         bool(ours & theirs) and (ours < theirs or theirs < ours)
     )
 
 
-def _encloses(outer: Place, inner: Place) -> bool:
+def encloses(outer: Place, inner: Place) -> bool:
     return outer.path == inner.path and inner.name.startswith(f"{outer.name}.")
 
 
@@ -249,8 +249,9 @@ def _is_respelt(a: str, b: str) -> bool:
     return len(short) > 6 and a[0] == b[0] and SequenceMatcher(None, a, b).ratio() >= NEAR_COPY
 
 
-def _name_parts(name: str) -> list[str]:
-    return [part.lower() for part in _NAME_PARTS.findall(name.partition("(")[0])]
+@lru_cache(1 << 16)
+def name_parts(name: str) -> tuple[str, ...]:
+    return tuple(part.lower() for part in _NAME_PARTS.findall(name.partition("(")[0]))
 
 
 def _ranked(evidence: Iterable[Evidence]) -> list[Evidence]:

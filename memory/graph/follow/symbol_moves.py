@@ -7,6 +7,7 @@ from memory.graph.follow import evidence as rules
 from memory.graph.follow.clues import Clues, likeness_of
 from memory.graph.follow.evidence import Evidence, Verdict, plain_name
 from memory.graph.follow.file_moves import FileMoves
+from memory.graph.follow.pairing import Pairing
 from memory.graph.follow.snapshots import (
     Code,
     folder_of,
@@ -20,6 +21,7 @@ from memory.graph.places import Place, State
 SHORTLIST = 6
 SHARED_WORDS = 0.35
 TAKEOVER = 0.25  # How much more like the old code than like its former self a symbol must have become.
+DOUBTFUL = 0.75  # The most confidence in a move that likeness alone would not show.
 SYMBOLS_READ = 5000  # In a larger step, other folders are searched only for namesakes and copies.
 
 
@@ -28,6 +30,7 @@ class SymbolMoves:
         self.step = step
         self.files = FileMoves(step)
         self._clues = Clues(step)
+        self._pairing = Pairing(step)
         self._verdicts: dict[Place, Verdict] = {}
 
     def verdict(self, place: Place) -> Verdict:
@@ -88,7 +91,31 @@ class SymbolMoves:
             candidates += self._shortlist(old, self.step.old, self._within_reach(place), new)
             weighed = self._weigh(old, candidates)
             accepted = self._accepted(old, weighed)
+        if not accepted and (paired := self._under_its_alias(old, home) or self._paired(old, home)):
+            return paired
         return rules.decide(place, accepted, weighed)
+
+    def _under_its_alias(self, old: Code, home: Place | None) -> Verdict | None:
+        """After `other = name`, a definition of `other` alone is the code under its second name."""
+        step, heirs = self.step, []
+        for alias in step.old.by_container.get(old.container, ()):
+            new = step.new.codes.get(alias.place)
+            if new and rules.is_demoted(old.symbol.kind, alias) and _may_become(old, new):
+                names = {alias.symbol.short_name, old.symbol.short_name}
+                if step.old.words(alias) == names and likeness_of(old, new) >= rules.TRACE:
+                    heirs.append(new)
+        if len(heirs) != 1:
+            return None
+        return _doubtful(self._clues.evidence(old, heirs[0], home), "that name was its alias")
+
+    def _paired(self, old: Code, home: Place | None) -> Verdict | None:
+        candidates = [new for new in self._pairing.candidates(old) if _may_become(old, new)]
+        load_fingerprints(candidates)
+        weighed = [(new, self._clues.evidence(old, new, home)) for new in candidates]
+        agreed = [each for new, each in weighed if self._pairing.agrees(old, new, each)]
+        if len(agreed) != 1 or self._is_contested(old, agreed[0]):
+            return None
+        return _doubtful(agreed[0], "the best match for it among what arrived")
 
     def _may_have_a_copy(self, old: Code, alike: float) -> bool:
         """Usually not, and learning so spares parsing every file of the step."""
@@ -219,6 +246,11 @@ class SymbolMoves:
             return None
         verdict = self.verdict(container)
         return verdict.place if verdict.state == State.MOVED else None
+
+
+def _doubtful(evidence: Evidence, reason: str) -> Verdict:
+    verdict = evidence.verdict()
+    return verdict._replace(why=f"{verdict.why}; {reason}", confidence=min(verdict.confidence, DOUBTFUL))
 
 
 def _may_become(old: Code, new: Code) -> bool:
