@@ -29,6 +29,7 @@ class Shelf:
         self.parses = parses
         self.outlines: dict[Source, Outline] = {}
         self.lines: dict[Source, list[str]] = {}
+        self.words: dict[Source, frozenset[str]] = {}
         self.fingerprints: defaultdict[Source, dict[str, Fingerprint | None]] = defaultdict(dict)
         self.requests: Counter[Source] = Counter()
 
@@ -112,6 +113,14 @@ class Snapshot(ABC):
             text = as_utf8(self.read(path)) if source.blob else None
             self.shelf.lines[source] = text.decode().split("\n") if text else []
         return self.shelf.lines[source]
+
+    def words(self, path: str) -> frozenset[str]:
+        source = self.source(path)
+        if source not in self.shelf.words:
+            # Most of a file repeats, so each piece is searched once.
+            pieces = set(" ".join(self.lines(path)).split())
+            self.shelf.words[source] = frozenset(WORD.findall(" ".join(pieces)))
+        return self.shelf.words[source]
 
     def fingerprints(self, path: str, names: Collection[str]) -> dict[str, Fingerprint | None]:
         """At least those that are named."""

@@ -73,44 +73,40 @@ class Step:
         """The part of the step that has a namesake or a copy of a symbol, found with little parsing."""
         name = last_part(old.place.name)
         spelling, words = spellings(name), set(WORD.findall(old.text)) - {name}
+        plain, body = plain_name(old.symbol.short_name), old.symbol.body
 
-        def may_hold(text: str, vocabulary: frozenset[str]) -> bool:
-            shared = len(words & vocabulary)
+        def may_hold(path: str) -> bool:
+            shared = len(words & self.after.words(path))
             return shared >= NEAR_COPY * len(words) or (
-                shared >= FAINT * len(words) and bool(spelling.search(text))
+                shared >= FAINT * len(words)
+                and bool(spelling.search("\n".join(self.after.lines(path)).lower()))
             )
 
-        plain, body = plain_name(old.symbol.short_name), old.symbol.body
-        paths = {
+        paths = {old.place.path} | {
             code.place.path
-            for code in self.after.symbols([path for path, file in self._texts.items() if may_hold(*file)])
+            for code in self.after.symbols(list(filter(may_hold, self._sources)))
             if code.symbol.body == body or plain_name(code.symbol.short_name) == plain
             if len(words.intersection(WORD.findall(code.text))) >= FAINT * len(words)
         }
-        return Step(
-            self.before, self.after, [path for path in self._texts if path in {*paths, old.place.path}]
-        )
+        return Step(self.before, self.after, [path for path in self._sources if path in paths])
 
     def around_file(self, path: str) -> "Step":
         """The part of the step that can show where nearly all of a file went, found without parsing."""
-        words = set(WORD.findall("\n".join(self.before.lines(path))))
+        words = self.before.words(path)
 
-        def gained(other: str, vocabulary: frozenset[str]) -> bool:
-            if len(words & vocabulary) < RELATED * len(words):
+        def gained(other: str) -> bool:
+            if len(words & self.after.words(other)) < RELATED * len(words):
                 return False
-            novel = words.difference(WORD.findall("\n".join(self.before.lines(other))))
-            return len(novel & vocabulary) > RELATED * len(novel)
+            novel = words - self.before.words(other)
+            return len(novel & self.after.words(other)) > RELATED * len(novel)
 
-        unrelated = {other for other, (_, vocabulary) in self._texts.items() if not gained(other, vocabulary)}
+        unrelated = {other for other in self._sources if not gained(other)}
         unrelated.difference_update(self.added_files, self.removed_files)
         return Step(self.before, self.after, [other for other in self.changed if other not in unrelated])
 
     @cached_property
-    def _texts(self) -> dict[str, tuple[str, frozenset[str]]]:
-        """Each source file as it is, in lower case, and its words."""
-        paths = filter(self.after.shelf.parses.handles, self.changed)
-        texts = {path: "\n".join(self.after.lines(path)) for path in paths}
-        return {path: (text.lower(), frozenset(WORD.findall(text))) for path, text in texts.items()}
+    def _sources(self) -> list[str]:
+        return list(filter(self.after.shelf.parses.handles, self.changed))
 
     def is_gone(self, place: Place) -> bool:
         return place in self.old.codes and place not in self.new.codes

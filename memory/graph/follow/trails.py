@@ -143,9 +143,18 @@ class Trails:
         """Two positions on the route, side by side: the first holds the code and the second does not."""
         at, high, openings = self.timeline.at, len(route) - 1, _openings(code)
 
-        def seems_there(index: int) -> bool:
+        def passage(index: int) -> str:
             text = "\n".join(at(route[index]).lines(code.place.path))
-            return all(opening in text for opening in openings)
+            if not openings or not all(opening in text for opening in openings):
+                return ""
+            start = text.index(openings[0])
+            return text[start : start + len(code.text) // 2]
+
+        last = passage(high) if code.place.name else ""
+
+        def seems_there(index: int) -> bool:
+            """If other code has the name at the end, the old code left when that came."""
+            return passage(index) not in ("", last)
 
         # Searching the text needs no parse and is nearly always right, so its answer is checked first.
         guesses = list(_bisect(low, high, seems_there)) if code.place.name else []
