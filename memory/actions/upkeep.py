@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from memory.actions import outbox
 from memory.errors import StoreUnavailable
 from memory.graph.places import State
-from memory.models import Anchor, Domain, Repository, StoreProblem
+from memory.models import Anchor, Domain, Repository
 from memory.recall import records
 from memory.store import marker
 from memory.store.encoding import Json
@@ -36,13 +36,14 @@ def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) 
         inbound.forget_stamps(repository)
     pushed = outbox.push(repository, dry_run=dry_run)
     pulled = inbound.pull(repository, everything=True, dry_run=dry_run)
-    damaged = pulled.problems if dry_run else StoreProblem.objects.filter(repository=repository)
     return {
         "dry_run": dry_run,
         "out": pushed,
         "in": {name: pulled.files[name] for name in ("added", "changed", "removed")},
         "records": records.rows(repository).count(),
-        "problems": records.problem_objects(repository, damaged),
+        "problems": records.problem_objects(repository, pulled.problems)
+        if dry_run
+        else records.problems(repository),
     }
 
 

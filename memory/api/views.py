@@ -41,9 +41,10 @@ class MemoryView(APIView):
     read_only: ClassVar[bool] = True
 
     def repository(self, slug: str) -> Repository:
-        if repository := Repository.objects.filter(pk=slug).first():
-            return repository
-        raise NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.")
+        try:
+            return Repository.objects.get(pk=slug)
+        except Repository.DoesNotExist:
+            raise NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.") from None
 
 
 class Tools(MemoryView):

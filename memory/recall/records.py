@@ -18,7 +18,7 @@ from memory.store.secrets import redacted
 from memory.sync import anchors as anchoring
 from memory.sync import freshness
 from memory.sync.code import Code
-from memory.sync.tables import among
+from memory.sync.tables import among, select
 
 
 def rows(repository: Repository) -> Any:
@@ -170,11 +170,11 @@ def written_time(moment: datetime | None) -> str | None:
 
 def problems(repository: Repository) -> list[Json]:
     """The files that the last sync had to leave out, each with its cause."""
-    return problem_objects(repository, StoreProblem.objects.filter(repository=repository))
+    return problem_objects(repository, select(StoreProblem, ("path", "cause"), "repository", [repository.pk]))
 
 
-def problem_objects(repository: Repository, found: Iterable[StoreProblem]) -> list[Json]:
-    causes = [(problem.path, problem.cause) for problem in found]
+def problem_objects(repository: Repository, found: Iterable[tuple[str, str]]) -> list[Json]:
+    causes = sorted(found)
     if cause := config.load(repository.store_path).problem:
         causes.append((config.FILE, cause))
     folder = repository.store_prefix or repository.store

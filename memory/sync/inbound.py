@@ -39,7 +39,7 @@ class Pulled:
 
     files: Counter[str] = field(default_factory=Counter)
     # Every damaged file of the store. Only a dry run, which stores nothing, needs to fill it.
-    problems: list[StoreProblem] = field(default_factory=list)
+    problems: list[tuple[str, str]] = field(default_factory=list)
 
 
 def pull(
@@ -77,7 +77,7 @@ def absorb(repository: Repository, found: Scan, *, dry_run: bool = False) -> Pul
             _write_objects(repository, loaded)
         Repository.objects.filter(pk=repository.pk).update(store_marks=marks, store_version=version)
         if dry_run:
-            pulled.problems = list(StoreProblem.objects.filter(repository=repository))
+            pulled.problems = tables.select(StoreProblem, ("path", "cause"), "repository", [repository.pk])
             transaction.set_rollback(True)
             return pulled
     repository.store_marks, repository.store_version = marks, version

@@ -185,24 +185,20 @@ def _order(entry: tuple[Nearness, _Row]) -> tuple[Nearness, tuple[object, ...]]:
 
 
 def _anchors_near(code: Code, seeds: list[Resolution], neighbours: Collection[Place]) -> Iterator[_Row]:
-    anchors = Anchor.objects.filter(repository=code.repository).values_list(*_COLUMNS)
     paths = {seed.place.path for seed in seeds} - {""}
     around = paths.union(*map(folders_of, paths), ["."] if paths else [])
-    queries = [
-        anchors.filter(path__in=around),
-        anchors.filter(origin_path__in=paths, state=State.MOVED.value),
-    ]
+    near = [Q(path__in=around), Q(origin_path__in=paths, state=State.MOVED.value)]
     if others := [place for place in neighbours if place.path not in paths]:
-        queries.append(
-            anchors.filter(path__in={path for path, _ in others}, name__in={name for _, name in others})
-        )
+        near.append(Q(path__in={path for path, _ in others}, name__in={name for _, name in others}))
     for seed in seeds:
         path, name = seed.place
         if seed.target is Target.DIRECTORY or (seed.problem == "file-not-found" and not name):
-            queries.append(anchors.filter(path__startswith=f"{path}/"))
+            near.append(Q(path__startswith=f"{path}/"))
         if typed := _bare_name(seed):
-            queries.append(anchors.filter(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}")))
-    return (_Row(*row) for query in queries for row in query)
+            near.append(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}"))
+    # With the repository in every arm, each can use an index of its own.
+    any_of = Q(*(Q(arm, repository_id=code.repository.pk) for arm in near), _connector=Q.OR)
+    return map(_Row._make, Anchor.objects.filter(any_of).values_list(*_COLUMNS))
 
 
 def _bare_name(seed: Resolution) -> str:
