@@ -27,8 +27,9 @@ def installed(tmp_path):
     return checkout
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def browser():
+    """For one test only: while Playwright's event loop runs, Django refuses to use the database."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
