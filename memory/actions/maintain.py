@@ -24,6 +24,7 @@ from memory.store.encoding import Json
 from memory.store.events import Actor, EventType
 from memory.store.standing import Happening, Trust
 from memory.sync import anchors as anchoring
+from memory.sync import derive
 from memory.sync.code import Code
 from memory.sync.writing import Change, writing
 
@@ -166,11 +167,7 @@ def append_review(change: Change, item: Ratifiable, verdict: str, reason: str, d
 
 
 def _events(change: Change, uid: str) -> list[Happening]:
-    rows = Event.objects.filter(repository=change.repository, record_id=uid)
-    return [
-        Happening(*row)
-        for row in sorted(rows.values_list("uid", "type", "by_person", "details"), key=lambda r: r[0])
-    ]
+    return derive.events_of(change.repository, [uid]).get(uid, [])
 
 
 def _anchors(record: Record) -> list[Anchor]:

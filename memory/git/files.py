@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from memory.git.layout import find_layout
-from memory.git.runner import GitError, fields, read_config, run
+from memory.git.runner import GitError, as_text, fields, read_config, run
 
 # Without git there are no ignore rules to go by.
 DEPENDENCY_FOLDERS = frozenset(
@@ -34,7 +34,7 @@ def user_name(root: Path) -> str:
         name = read_config(root).get("user.name", "")
     except GitError:
         return ""
-    return os.fsencode(name).decode(errors="replace").strip()
+    return as_text(name).strip()
 
 
 def _ask_git(root: Path, exclude: str) -> list[str]:

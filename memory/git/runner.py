@@ -98,9 +98,9 @@ class Process:
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}.", fix="Check that it is on PATH.") from error
 
-    def output(self, feed: bytes | None = None, *, timeout: float = TIMEOUT_SECONDS) -> bytes:
+    def output(self, *, timeout: float = TIMEOUT_SECONDS) -> bytes:
         try:
-            output, errors = self.child.communicate(feed, timeout)
+            output, errors = self.child.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
             raise GitError(f"git {self.command} took more than {timeout:g} seconds.") from None
         finally:
@@ -141,21 +141,13 @@ def run(
     paths: Sequence[str] = (),
     exclude: str = "",
     config: dict[str, str] | None = None,
-    feed: bytes | None = None,
     timeout: float = TIMEOUT_SECONDS,
 ) -> bytes:
     """The output of one git command, run in `root`. See `Process` for the arguments."""
     process = Process(
-        root,
-        command,
-        *options,
-        revisions=revisions,
-        paths=paths,
-        exclude=exclude,
-        config=config,
-        piped=feed is not None,
+        root, command, *options, revisions=revisions, paths=paths, exclude=exclude, config=config
     )
-    return process.output(feed, timeout=timeout)
+    return process.output(timeout=timeout)
 
 
 def read_config(root: Path) -> dict[str, str]:
@@ -167,6 +159,11 @@ def read_config(root: Path) -> dict[str, str]:
 def fields(output: bytes) -> list[str]:
     """The fields of `-z` output, decoded as file names are, so that any name can be opened again."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def as_text(name: str) -> str:
+    """One of `fields` as valid Unicode."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _environment() -> dict[str, str]:

@@ -1,13 +1,12 @@
 """What git says about a checkout, in a form that is fit to be committed."""
 
-import os
 import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from memory.git.layout import Layout, find_layout, head_commit
-from memory.git.runner import GitError, Process, fields, read_config
+from memory.git.runner import GitError, Process, as_text, fields, read_config
 
 DIRTY_FILES_KEPT = 20
 SUBJECT_CHARACTERS = 200
@@ -33,7 +32,13 @@ def observe(root: Path, exclude: str = "") -> dict[str, Any]:
     if layout is None:
         return {}
     commit = head_commit(root)
-    state = {"branch": "", "commit": commit, "subject": "", "worktree": _text(layout.worktree), "remote": ""}
+    state = {
+        "branch": "",
+        "commit": commit,
+        "subject": "",
+        "worktree": as_text(layout.worktree),
+        "remote": "",
+    }
     try:
         _ask_git(state, root, layout, exclude)
     except GitError:
@@ -83,8 +88,8 @@ def _status(output: bytes, folder: Path) -> dict[str, Any]:
             branch = entry.split(" ", 2)[2]
         elif entry[0] in _FIELDS_BEFORE_PATH:
             dirty.add(entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1].removeprefix(prefix))
-    kept = [_text(path) for path in sorted(dirty)[:DIRTY_FILES_KEPT]]
-    return {"branch": _text(branch), "dirty_count": len(dirty), "dirty_files": kept}
+    kept = [as_text(path) for path in sorted(dirty)[:DIRTY_FILES_KEPT]]
+    return {"branch": as_text(branch), "dirty_count": len(dirty), "dirty_files": kept}
 
 
 def _diffstat(output: bytes) -> dict[str, int]:
@@ -98,14 +103,9 @@ def _diffstat(output: bytes) -> dict[str, int]:
 
 def _remote(config: dict[str, str]) -> str:
     urls = [url for key, url in config.items() if key.startswith("remote.") and key.endswith(".url")]
-    return _text(normalise_remote(config.get("remote.origin.url", urls[0] if urls else "")))
+    return as_text(normalise_remote(config.get("remote.origin.url", urls[0] if urls else "")))
 
 
 def _subject(output: bytes) -> str:
     subject = _LOCAL_PATH.sub("[path]", _USER_INFO.sub("", output.decode(errors="replace").strip()))
     return subject[:SUBJECT_CHARACTERS]
-
-
-def _text(name: str) -> str:
-    """A name from the file system as valid Unicode."""
-    return os.fsencode(name).decode(errors="replace")

@@ -19,6 +19,10 @@ class State(StrEnum):
     ORPHANED = "orphaned"
 
 
+FOUND = (State.LIVE, State.MOVED)
+LOST = (State.ORPHANED, State.AMBIGUOUS)
+
+
 class Place(NamedTuple):
     path: str  # From the project root, with slashes. "." is the repository.
     name: str = ""  # A qualified symbol name; empty for a file or a directory.

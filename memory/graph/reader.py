@@ -85,6 +85,9 @@ class Reader:
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
+    def words(self, node: Node | None) -> list[str]:
+        return re.findall(r"\w+", self.text(node))
+
     def path(self, *nodes: Node | None) -> list[str]:
         """The segments of a dotted name. It starts with UNKNOWN if it hangs on some other expression."""
         segments: list[str] = []

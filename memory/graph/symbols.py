@@ -2,10 +2,11 @@
 
 import json
 import re
-import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from memory.graph.cache import sealed, unsealed
 
 # How a used name begins when it does not begin with a plain name: `@self.save`.
 SELF = "@self"
@@ -143,21 +144,15 @@ class Outline:
 
     def encode(self) -> str:
         head = json.dumps([self.language, self.has_errors, self.symbols], separators=(",", ":"))
-        text = f"{head}\n{self.packed_uses}"
-        return _checksum(text) + text
+        return sealed(f"{head}\n{self.packed_uses}")
 
     @classmethod
     def decode(cls, encoded: str) -> "Outline":
         """Raises ValueError unless this is what `encode` gave."""
-        text = encoded[8:]
-        if encoded[:8] != _checksum(text):
+        if not (text := unsealed(encoded)):
             raise ValueError("The outline is damaged.")
         head, _, packed_uses = text.partition("\n")
         language, has_errors, rows = json.loads(head)
         for row in rows:
             row[3] = tuple(map(tuple, row[3]))
         return cls(language, tuple(map(Symbol._make, rows)), has_errors, packed_uses)
-
-
-def _checksum(text: str) -> str:
-    return f"{zlib.crc32(text.encode()):08x}"

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from memory.graph.places import Place, State, Target
+from memory.graph.places import FOUND, Place, State, Target
 from memory.models.base import Mirrored, link
 
 
@@ -86,4 +86,4 @@ class Anchor(Mirrored):
 
     @property
     def is_found(self) -> bool:
-        return self.state in (State.LIVE, State.MOVED)
+        return self.state in FOUND

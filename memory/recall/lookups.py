@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from memory import limits
 from memory.errors import NotFound
-from memory.graph.places import Place, State, Target
+from memory.graph.places import FOUND, Place, State, Target
 from memory.models import Anchor, Binding, Entity, Record, Repository
 from memory.models.repository import uid_of
 from memory.recall import records, refs
@@ -100,8 +100,11 @@ def _matching(repository: Repository, record_type: str, filters: Filters) -> tup
 
 
 def _unresolved(resolution: refs.Resolution) -> Json:
-    candidates = [str(place) for place in resolution.candidates[: refs.MOST_CANDIDATES]]
-    return {"path": echo(resolution.ref), "reason": resolution.problem, "candidates": candidates}
+    return {
+        "path": echo(resolution.ref),
+        "reason": resolution.problem,
+        "candidates": resolution.shown_candidates,
+    }
 
 
 def _anchors_in(repository: Repository, resolutions: list[refs.Resolution]) -> Any:
@@ -178,7 +181,7 @@ def _entities_for(code: Code, ref: Ref) -> list[Entity]:
 
 def _anchors_at(repository: Repository, places: Collection[Place]) -> Any:
     at = Q(*(Q(path=path, name=name) for path, name in places), _connector=Q.OR) if places else Q(pk=None)
-    return Anchor.objects.filter(at, repository=repository, state__in=(State.LIVE.value, State.MOVED.value))
+    return Anchor.objects.filter(at, repository=repository, state__in=FOUND)
 
 
 def neighbours(repository: Repository, places: Collection[Place], *, besides: str = "") -> list[Json]:

@@ -16,9 +16,9 @@ from memory.store.encoding import Json
 from memory.store.layout import ID
 from memory.store.secrets import redacted
 from memory.sync import anchors as anchoring
-from memory.sync import freshness
+from memory.sync import freshness, inbound
 from memory.sync.code import Code
-from memory.sync.tables import among, select
+from memory.sync.tables import among
 
 
 def rows(repository: Repository) -> Any:
@@ -170,7 +170,7 @@ def written_time(moment: datetime | None) -> str | None:
 
 def problems(repository: Repository) -> list[Json]:
     """The files that the last sync had to leave out, each with its cause."""
-    return problem_objects(repository, select(StoreProblem, ("path", "cause"), "repository", [repository.pk]))
+    return problem_objects(repository, inbound.damaged_files(repository))
 
 
 def problem_objects(repository: Repository, found: Iterable[tuple[str, str]]) -> list[Json]:

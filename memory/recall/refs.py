@@ -50,6 +50,10 @@ class Resolution:
         """Whether it names one place, even if nothing is there yet."""
         return self.problem not in ("ambiguous", "outside-repository")
 
+    @property
+    def shown_candidates(self) -> list[str]:
+        return [str(place) for place in self.candidates[:MOST_CANDIDATES]]
+
     def explain(self) -> str:
         cause = {
             "ambiguous": "it could mean several things",
@@ -58,7 +62,7 @@ class Resolution:
             "name-not-in-file": "that file has no such symbol",
             "name-not-found": "no file or symbol has that name",
         }[self.problem]
-        shown = ", ".join(map(str, self.candidates[:MOST_CANDIDATES]))
+        shown = ", ".join(self.shown_candidates)
         more = len(self.candidates) - MOST_CANDIDATES
         return cause + (f". Candidates: {shown}" if shown else "") + (f" and {more} more" if more > 0 else "")
 

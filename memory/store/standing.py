@@ -86,7 +86,7 @@ def settle_successions(standings: Mapping[str, Standing], supersedes: Mapping[st
     """
     links = {new: old for new, old in supersedes.items() if old in standings and old != new}
     in_force = [new for new in links if standings[new].status in ("accepted", "deprecated")]
-    ancestors = {new: _ancestors(new, links) for new in in_force}
+    ancestors = {new: ancestors_of(new, links) for new in in_force}
     for new, chain in ancestors.items():
         # A loop of supersessions says nothing about which record is the current one.
         if chain and links.get(chain[-1]) != new:
@@ -103,7 +103,8 @@ def settle_successions(standings: Mapping[str, Standing], supersedes: Mapping[st
                 standings[new].contested = True
 
 
-def _ancestors(record_id: str, links: Mapping[str, str]) -> list[str]:
+def ancestors_of(record_id: str, links: Mapping[str, str]) -> list[str]:
+    """Nearest first. A loop ends where it would repeat."""
     chain = {record_id: None}
     while (record_id := links.get(record_id, "")) and record_id not in chain:
         chain[record_id] = None

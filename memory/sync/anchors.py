@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 
 from memory import progress, system
-from memory.graph.places import Location, Move, Origin, Place, State, Target
+from memory.graph.places import FOUND, LOST, Location, Move, Origin, Place, State, Target
 from memory.models import Anchor, Record, Repository
 from memory.models.repository import uid_of
 from memory.store import drift_rule
@@ -152,7 +152,7 @@ def _columns(code: Code, location: Location) -> tuple[object, ...]:
     ]
     candidates = [str(place) for place in location.candidates]
     trail = storable_json({"moves": moves, "candidates": candidates}) if moves or candidates else None
-    lost = location.state in (State.ORPHANED, State.AMBIGUOUS)
+    lost = location.state in LOST
     # A directory comes and goes with files that its anchor does not name.
     volatile = location.volatile or lost or location.place.path in code.tree.folders
     return (
@@ -174,7 +174,7 @@ def _flag_records(keys: Iterable[str]) -> None:
         anchors[row[:2]].append(row[2:])
     flags = []
     for (key, rule), own in anchors.items():
-        orphaned = not any(state in (State.LIVE, State.MOVED) for _, state, _, _ in own)
+        orphaned = not any(state in FOUND for _, state, _, _ in own)
         changed = {
             written: bool(drifted or (state == State.ORPHANED and _was_there(details or {})))
             for written, state, drifted, details in own

@@ -36,7 +36,7 @@ class _Bound(NamedTuple):
 def records(repository: Repository, touched: set[str], neighbours: set[str]) -> None:
     """Rebuild the anchors of the touched records, and the standing of their whole families."""
     family = _families(repository, touched | neighbours)
-    events = _events(repository, family.keys() | touched)
+    events = events_of(repository, family.keys() | touched)
     bound = _bindings(repository, family)
     heirs = _heirs(family, events, bound)
     # What an heir's anchors are depends on its predecessors' files too.
@@ -46,7 +46,9 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
     standings, details = {}, {}
     anchors: list[Json] = []
     for uid, member in family.items():
-        own, line = events.get(uid, ()), _line_of(uid, heirs)
+        own = events.get(uid, ())
+        # The records that it has its anchors from, oldest first, and then itself.
+        line = [*reversed(standing.ancestors_of(uid, heirs)), uid]
         entries = standing.anchor_entries(event for elder in line for event in events.get(elder, ()))
         attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
         digest = digests.with_anchors(member.text_digest, (binding.entity_uid for binding in attached))
@@ -81,7 +83,7 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
 def domains(repository: Repository) -> None:
     """There are few domains, so all are worked out again."""
     rows = list(Domain.objects.filter(repository=repository))
-    events = _events(repository, (row.uid for row in rows))
+    events = events_of(repository, (row.uid for row in rows))
     standings = {}
     for row in rows:
         # A domain is dropped where a record is rejected or retired.
@@ -113,7 +115,7 @@ def _families(repository: Repository, uids: set[str]) -> dict[str, _Member]:
     return family
 
 
-def _events(repository: Repository, uids: Iterable[str]) -> dict[str, list[Happening]]:
+def events_of(repository: Repository, uids: Iterable[str]) -> dict[str, list[Happening]]:
     rows = Event.objects.filter(repository=repository).values_list(
         "record_id", "uid", "type", "by_person", "details"
     )
@@ -168,14 +170,6 @@ def _heirs(
             if old and old <= new:
                 heirs[uid] = member.supersedes
     return heirs
-
-
-def _line_of(uid: str, heirs: Mapping[str, str]) -> list[str]:
-    """The records that this one has its anchors from, oldest first, and then itself."""
-    line = {uid: None}
-    while (uid := heirs.get(uid, "")) and uid not in line:
-        line[uid] = None
-    return list(line)[::-1]
 
 
 def _peer_commits(

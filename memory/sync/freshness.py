@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memory.errors import StoreUnavailable
-from memory.models import Binding, Repository, StoreProblem
+from memory.models import Binding, Repository
 from memory.models.repository import uid_of
 from memory.store import marker
 from memory.store.encoding import storable
@@ -64,9 +64,8 @@ def _files_of(repository: Repository, uids: Collection[str]) -> list[str]:
     folders = (Folder.DECISIONS, Folder.FACTS, Folder.DOMAINS, Folder.BINDINGS)
     present = [folder for folder in folders if folder in repository.store_marks]
     entities = select(Binding, ["entity"], "record", map(repository.key, uids))
-    damaged = select(StoreProblem, ["path"], "repository", [repository.pk])
     return [
         *(Key(folder, uid).path for uid in uids for folder in present),
         *(Key(Folder.ENTITIES, uid_of(key)).path for (key,) in entities),
-        *(path for (path,) in damaged),
+        *(path for path, _ in inbound.damaged_files(repository)),
     ]

@@ -58,6 +58,11 @@ def pull(
         return absorb(repository, found, dry_run=dry_run)
 
 
+def damaged_files(repository: Repository) -> list[tuple[str, str]]:
+    """The path and cause of each problem that the last sync met."""
+    return tables.select(StoreProblem, ("path", "cause"), "repository", [repository.pk])
+
+
 def forget_stamps(repository: Repository) -> None:
     """Make the next full sync read and parse every file, whatever its stamp says."""
     tables.unguarded(StoreFile, repository).update(stamp=system.UNSETTLED, checksum="")
@@ -77,7 +82,7 @@ def absorb(repository: Repository, found: Scan, *, dry_run: bool = False) -> Pul
             _write_objects(repository, loaded)
         Repository.objects.filter(pk=repository.pk).update(store_marks=marks, store_version=version)
         if dry_run:
-            pulled.problems = tables.select(StoreProblem, ("path", "cause"), "repository", [repository.pk])
+            pulled.problems = damaged_files(repository)
             transaction.set_rollback(True)
             return pulled
     repository.store_marks, repository.store_version = marks, version

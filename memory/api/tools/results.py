@@ -4,7 +4,6 @@ from memory.actions.binding import Bound
 from memory.actions.capture import Written
 from memory.git.layout import find_layout
 from memory.models import Repository
-from memory.recall.refs import MOST_CANDIDATES
 from memory.recall.text import echo
 from memory.store.encoding import Json
 from memory.store.schema import CODE_TIER
@@ -28,7 +27,7 @@ def trouble(bound: Bound) -> Json:
     return {
         "name": echo(resolution.ref.name or resolution.ref.path),
         "reason": resolution.problem,
-        "candidates": [str(place) for place in resolution.candidates[:MOST_CANDIDATES]],
+        "candidates": resolution.shown_candidates,
         "candidate_count": len(resolution.candidates),
     }
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, likeness, plain_name, size_of
 from memory.graph.follow.imprints import spread
@@ -11,7 +12,6 @@ from memory.graph.follow.snapshots import (
     Code,
     Snapshot,
     file_name,
-    folder_of,
     last_part,
     load_fingerprints,
     suffix_of,

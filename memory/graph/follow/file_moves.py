@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import pairwise
 
+from memory.graph.files import folder_of
 from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict, confidence, is_conventional
 from memory.graph.follow.imprints import spread
 from memory.graph.follow.snapshots import (
@@ -11,7 +12,6 @@ from memory.graph.follow.snapshots import (
     WORD,
     Snapshot,
     file_name,
-    folder_of,
     is_nearer,
     stem_of,
     suffix_of,

@@ -12,8 +12,7 @@ from memory.graph.follow.imprints import DIRECTORY, Imprint, read_imprint
 from memory.graph.follow.locator import Locator
 from memory.graph.follow.starts import Start
 from memory.graph.follow.timeline import Timeline
-from memory.graph.follow.trails import LOST
-from memory.graph.places import Location, Move, Origin, State, Target
+from memory.graph.places import LOST, Location, Move, Origin, State, Target
 from memory.graph.tree import WorkingTree
 
 PINNED_CONFIDENCE = 0.7

@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from memory.graph.files import folder_of
 from memory.graph.fingerprints import Fingerprint
-from memory.graph.follow.snapshots import Code, Shelf, Working, file_name, folder_of, suffix_of
+from memory.graph.follow.snapshots import Code, Shelf, Working, file_name, suffix_of
 from memory.graph.places import Place, Target
 from memory.graph.symbols import Symbol
 from memory.graph.tree import WorkingTree

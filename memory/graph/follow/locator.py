@@ -12,8 +12,8 @@ from memory.graph.follow.recognition import Wanted, find_file
 from memory.graph.follow.snapshots import Code, Snapshot, last_part, load_fingerprints
 from memory.graph.follow.starts import Start, Starts, is_inside, meanings
 from memory.graph.follow.timeline import Timeline
-from memory.graph.follow.trails import LOST, Trail, Trails, holds, resembles
-from memory.graph.places import Location, Origin, Place, State, Target
+from memory.graph.follow.trails import Trail, Trails, holds, resembles
+from memory.graph.places import LOST, Location, Origin, Place, State, Target
 from memory.graph.tree import WorkingTree
 
 

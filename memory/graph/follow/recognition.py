@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
+from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, Verdict, likeness, plain_name, size_of
 from memory.graph.follow.imprints import ANYWHERE, HASH_CHARACTERS, NOBODY, Imprint, mark_of
@@ -12,7 +13,6 @@ from memory.graph.follow.snapshots import (
     Code,
     Snapshot,
     file_name,
-    folder_of,
     last_part,
     load_fingerprints,
     stem_of,

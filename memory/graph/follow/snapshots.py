@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memory import limits
 from memory.git.objects import LINK, Objects
 from memory.graph.content import as_utf8
+from memory.graph.files import folder_of
 from memory.graph.fingerprints import Fingerprint, covering
 from memory.graph.parses import Parses, Source
 from memory.graph.places import Place
@@ -270,10 +271,6 @@ def load_fingerprints(codes: Iterable[Code]) -> None:
         names[code.snapshot, code.place.path].append(code.place.name)
     for (snapshot, path), wanted in names.items():
         snapshot.fingerprints(path, wanted)
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def file_name(path: str) -> str:

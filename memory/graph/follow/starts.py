@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memory.git import history
+from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import likeness
 from memory.graph.follow.imprints import Imprint, text_hash
-from memory.graph.follow.snapshots import Code, Committed, Snapshot, file_name, folder_of
+from memory.graph.follow.snapshots import Code, Committed, Snapshot, file_name
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Origin, Place, State
 

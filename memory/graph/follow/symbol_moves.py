@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from heapq import nlargest
 
+from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.clues import Clues, likeness_of
 from memory.graph.follow.evidence import Evidence, Verdict, plain_name
@@ -10,7 +11,6 @@ from memory.graph.follow.file_moves import FileMoves
 from memory.graph.follow.pairing import Pairing
 from memory.graph.follow.snapshots import (
     Code,
-    folder_of,
     is_nearer,
     load_fingerprints,
 )

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from memory.git import history
 from memory.git.layout import head_commit
 from memory.git.objects import Objects
-from memory.graph.cache import Cache
+from memory.graph.cache import Cache, sealed, unsealed
 from memory.graph.follow.recognition import Search
 from memory.graph.follow.snapshots import Committed, Shelf, Snapshot, Working
 from memory.graph.follow.steps import Step
@@ -97,19 +96,13 @@ class Timeline:
         """The JSON that `work` gives, which must depend only on the question and on HEAD's history."""
         key = "follow:" + hashlib.sha256(json.dumps([self._scope, question]).encode()).hexdigest()[:48]
         if key not in self._remembered:
-            stored = self._cache.get_many([key]).get(key, "")
-            if stored[:8] != _checksum(stored[8:]) or not stored[8:]:
+            if not (text := unsealed(self._cache.get_many([key]).get(key, ""))):
                 text = json.dumps(work(), separators=(",", ":"))
-                stored = _checksum(text) + text
-                self._cache.put_many({key: stored})
-            self._remembered[key] = json.loads(stored[8:])
+                self._cache.put_many({key: sealed(text)})
+            self._remembered[key] = json.loads(text)
         return self._remembered[key]
 
     @cached_property
     def _scope(self) -> str:
         parts = [rules_version(), self.head, sorted(self.shallow), self.objects.prefix, self._exclude]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def _checksum(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -11,12 +11,11 @@ from memory.graph.follow.evidence import Evidence, Verdict, likeness, size_of
 from memory.graph.follow.file_moves import FileMoves
 from memory.graph.follow.snapshots import Code, Snapshot, file_name, last_part
 from memory.graph.follow.timeline import Timeline
-from memory.graph.places import Move, Place, State
+from memory.graph.places import LOST, Move, Place, State
 
 RELATED_FILE = 0.25
 SURE = 0.9  # The confidence at which a move needs no second opinion.
 NESTED_MERGES = 3
-LOST = (State.ORPHANED, State.AMBIGUOUS)
 
 
 class Trail(NamedTuple):

@@ -155,7 +155,7 @@ def _macro(reader: Reader, node: Node) -> None:
 
 
 def _namespace(reader: Reader, node: Node) -> None:
-    reader.namespaces.update(re.findall(r"\w+", reader.text(node.child_by_field_name("name"))))
+    reader.namespaces.update(reader.words(node.child_by_field_name("name")))
 
 
 def _include(reader: Reader, node: Node) -> None:

@@ -33,25 +33,21 @@ if TYPE_CHECKING:
     from memory.graph.reader import Reader
 
 
-def _words(reader: Reader, node: Node | None) -> list[str]:
-    return re.findall(r"\w+", reader.text(node))
-
-
 def _namespace(reader: Reader, node: Node) -> None:
-    reader.package = ".".join(_words(reader, node.child_by_field_name("name")))
+    reader.package = ".".join(reader.words(node.child_by_field_name("name")))
 
 
 def _use(reader: Reader, node: Node) -> None:
-    prefix = _words(reader, child(node, "namespace_name"))
+    prefix = reader.words(child(node, "namespace_name"))
     for clause in parts(node.child_by_field_name("body") or node):
-        if words := _words(reader, child(clause, "qualified_name", "name")):
+        if words := reader.words(child(clause, "qualified_name", "name")):
             local = reader.text(clause.child_by_field_name("alias")) or words[-1]
             reader.imports(".".join(prefix + words), words[-1], local)
 
 
 def _qualified(reader: Reader, node: Node) -> None:
     """A name that is spelled out in full imports itself."""
-    if reader.scope.name and len(words := _words(reader, node)) > 1 and reader.text(node).startswith("\\"):
+    if reader.scope.name and len(words := reader.words(node)) > 1 and reader.text(node).startswith("\\"):
         reader.imports(".".join(words), words[-1], ".".join(words))
 
 

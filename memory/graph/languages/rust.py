@@ -54,7 +54,7 @@ def _item(kind: str) -> Rule:
 def _impl(reader: Reader, node: Node) -> None:
     type = node.child_by_field_name("type")
     # `impl Trait for [u8]` has no name but its words.
-    name = reader.dotted(type).rpartition(".")[2] or "_".join(re.findall(r"\w+", reader.text(type))) or "impl"
+    name = reader.dotted(type).rpartition(".")[2] or "_".join(reader.words(type)) or "impl"
     reader.enter(node, reader.qualify(name), "type")
     reader.inherit(node.child_by_field_name("trait"))
 
@@ -74,11 +74,11 @@ def _use(reader: Reader, node: Node) -> None:
     pending: list[tuple[list[str], Node]] = [([], item) for item in parts(node)[-1:]]
     for prefix, item in pending:
         if item.type in ("scoped_use_list", "use_list"):
-            prefix = prefix + _words(reader, item.child_by_field_name("path"))
+            prefix = prefix + reader.words(item.child_by_field_name("path"))
             pending += [(prefix[:20], each) for each in parts(item.child_by_field_name("list") or item)]
             continue
-        words = prefix + _words(
-            reader, item.child_by_field_name("path") if item.type == "use_as_clause" else item
+        words = prefix + reader.words(
+            item.child_by_field_name("path") if item.type == "use_as_clause" else item
         )
         words = words[:1] + [word for word in words[1:] if word != "self"]
         if words[:1] == ["super"] and reader.scope.kind == "module":  # An inline module is in this file.
@@ -89,10 +89,6 @@ def _use(reader: Reader, node: Node) -> None:
         if words:
             local = EVERYTHING if everything else reader.text(item.child_by_field_name("alias")) or words[-1]
             reader.imports(".".join(words[: max(cut, 1)]), ".".join(words[max(cut, 1) :]), local)
-
-
-def _words(reader: Reader, node: Node | None) -> list[str]:
-    return re.findall(r"\w+", reader.text(node))
 
 
 def _locate(files: FileIndex, path: str, module: str) -> list[str]:

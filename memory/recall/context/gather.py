@@ -11,7 +11,7 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Length
 
-from memory.graph.places import Place, State, Target
+from memory.graph.places import FOUND, Place, State, Target
 from memory.graph.tree import folders_of
 from memory.models import Anchor, Record, Support
 from memory.models.repository import uid_of
@@ -175,7 +175,7 @@ def _nearest(
         for row in rows:
             offer(_nearness(seed, around, row), row)
     for row in rows:
-        if row.state in (State.LIVE, State.MOVED) and (row.path, row.name) in neighbours:
+        if row.state in FOUND and (row.path, row.name) in neighbours:
             offer(Nearness.NEIGHBOUR, row)
     return nearest
 
@@ -211,7 +211,7 @@ def _bare_name(seed: Resolution) -> str:
 
 def _nearness(seed: Resolution, around: set[Place], row: _Row) -> Nearness | None:
     path, name = seed.place
-    is_found = row.state in (State.LIVE, State.MOVED)
+    is_found = row.state in FOUND
     if row.path == path:
         if not is_found:
             return Nearness.WAS_HERE if not name or _same_name(row.name, name) else Nearness.SIBLING
@@ -260,7 +260,7 @@ def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> l
             and (fact.trust == Trust.REVIEWED or not trusted_only)
         ):
             evidence[decision_key].append(fact)
-    lost = {row.key for _, _, row in chosen if row.state not in (State.LIVE, State.MOVED)}
+    lost = {row.key for _, _, row in chosen if row.state not in FOUND}
     anchors = records.anchors_by_record(
         key for key, record in loaded.items() if record.drifted or key in lost
     )
