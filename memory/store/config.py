@@ -25,11 +25,16 @@ TEMPLATE = """\
 [graph]
 # Paths to leave out of the code graph, beyond what git ignores. `*` also matches `/`.
 # ignore = ["vendor/*", "*.generated.ts"]
+
+[guard]
+# With true, an agent's first edit to code under a reviewed constraint that it has not seen is refused.
+# enabled = false
 """
 _SETTINGS: dict[str, dict[str, type]] = {
     "review": {"required": bool},
     "budgets": {"memory": int, "structure": int},
     "graph": {"ignore": list},
+    "guard": {"enabled": bool},
 }
 
 
@@ -40,6 +45,7 @@ class Config:
     budgets_structure: int = 4000
     graph_ignore: tuple[str, ...] = ()
     problem: str = ""
+    guard_enabled: bool = False
 
     def auto_accepts(self, kind: str) -> bool:
         """Whether the peer's switches accept a proposal of this kind (or `fact`, or `domain`) unseen."""

@@ -19,10 +19,20 @@ VERBS = {
     "retire": "end a record that has no successor",
     "anchor": "add, move or detach a record's anchors",
     "pin": "write the followed places of anchors into the store",
+    "redact": "blank a secret that reached a record",
+    "blame": "show the decisions behind a file's lines",
     "sync": "bring the files and the database into step",
     "refresh": "bring the code graph up to date",
+    "doctor": "check the memory's health, and make the safe repairs",
+    "verify": "check the store's files, and that no history was rewritten",
+    "stats": "show health, size and use",
+    "compact": "pack closed records into the archive",
+    "install": "connect an agent host",
+    "uninstall": "disconnect an agent host",
     "serve": "serve the review pages, and print a sign-in link",
     "mcp": "run the MCP server on stdin and stdout",
+    "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
+    "merge-file": "merge two versions of a store file; git runs this",
 }
 _OUR_PACKAGES = ("memory", "integrity")
 
@@ -101,7 +111,8 @@ def _run(verb: str, arguments: list[str]) -> None:
     from django.core.management import get_commands, load_command_class
 
     django.setup()
-    load_command_class(get_commands()[verb], verb).run_from_argv(["sidegraph", verb, *arguments])
+    name = verb.replace("-", "_")
+    load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
 
 
 def _guarded(run: Callable[[], None]) -> None:
