@@ -1,0 +1,1 @@
+"""Connecting agent hosts: their MCP entry, hooks and instructions. No Django."""
