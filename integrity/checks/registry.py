@@ -1,0 +1,60 @@
+"""The one list of checks. It fills itself from the files of this package."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from integrity.checks.inspection import Inspection
+from integrity.checks.results import Problem
+
+Look = Callable[[Inspection], Problem | None]
+
+
+class Surface(Flag):
+    SESSION = auto()
+    DOCTOR = auto()
+    STATS = auto()
+
+
+EVERYWHERE = Surface.SESSION | Surface.DOCTOR | Surface.STATS
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    look: Look
+    shows: Surface
+    database: bool
+
+
+_checks: dict[str, Check] = {}
+
+
+def check(
+    id: str, *, shows: Surface = Surface.SESSION | Surface.DOCTOR, database: bool = False
+) -> Callable[[Look], Look]:
+    """Register a function that returns a Problem, returns None if all is well, or raises CannotTell.
+
+    It runs in a thread of its own, beside the others. One that reads the mirror says `database=True`, and
+    runs on the caller's connection.
+    """
+
+    def register(look: Look) -> Look:
+        _checks[id] = Check(id, look, shows, database)
+        return look
+
+    return register
+
+
+def all_checks() -> list[Check]:
+    _import_all()
+    return [_checks[id] for id in sorted(_checks)]
+
+
+@cache
+def _import_all() -> None:
+    for file in Path(__file__).parent.glob("[a-z]*.py"):
+        import_module(f"{__package__}.{file.stem}")
