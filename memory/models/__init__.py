@@ -1,4 +1,4 @@
-"""The mirror of the files in git. Only `PendingChange` holds anything that cannot be rebuilt."""
+"""The mirror of the files in git. Only `PendingChange` and `Usage` hold what cannot be rebuilt."""
 
 from memory.models.code import Anchor, Memo, SourceFile, Term
 from memory.models.files import PackedCopy, StoreFile, StoreProblem
@@ -6,6 +6,7 @@ from memory.models.links import Binding, Entity, Event, Initiative, Support
 from memory.models.outbox import PendingChange
 from memory.models.records import Decision, Domain, Fact, Record
 from memory.models.repository import Repository
+from memory.models.usage import FoldedLog, Usage
 
 __all__ = [
     "Anchor",
@@ -15,6 +16,7 @@ __all__ = [
     "Entity",
     "Event",
     "Fact",
+    "FoldedLog",
     "Initiative",
     "Memo",
     "PackedCopy",
@@ -26,4 +28,5 @@ __all__ = [
     "StoreProblem",
     "Support",
     "Term",
+    "Usage",
 ]
