@@ -34,3 +34,7 @@ class StoreUnavailable(SidegraphError):
     """There is no store, or it cannot be used now."""
 
     code = "store-unavailable"
+
+
+class LockHeld(StoreUnavailable):
+    """Another process is at work. Nothing is wrong with the store."""

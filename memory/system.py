@@ -1,31 +1,41 @@
-"""What differs between operating systems: locks, durable folders, and how a changed file is noticed."""
+# ruff: noqa: PTH
+"""What differs between operating systems: folders, locks, and how a changed file is noticed.
 
-import hashlib
+The tool hook imports this before every tool call, so it avoids `pathlib`, `typing` and `threading`.
+"""
+
+from __future__ import annotations
+
 import os
 import sys
-import tempfile
-import threading
 import time
-from collections.abc import Iterator
+from _thread import get_ident
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
-from memory.errors import StoreUnavailable
+from memory.errors import LockHeld
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+# How long this process waits for a lock. A hook, which must not keep its host waiting, lowers it.
 LOCK_PATIENCE_SECONDS = 120.0
 MISSING = "missing"
 # Never equal to a real stamp, so the file is read again next time.
 UNSETTLED = ""
 
 _SECOND = 1_000_000_000
-_held = threading.local()
+_held: set[tuple[int, str]] = set()  # Each folder with the thread that holds it.
 
 if sys.platform == "win32":
+    import hashlib
     import msvcrt
+    import tempfile
 
-    def _open_lock(folder: Path) -> int:
+    def _open_lock(folder: str) -> int:
         name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]
-        return os.open(Path(tempfile.gettempdir(), f"sidegraph-{name}.lock"), os.O_CREAT | os.O_RDWR)
+        return os.open(f"{tempfile.gettempdir()}/sidegraph-{name}.lock", os.O_CREAT | os.O_RDWR)
 
     def _take(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
@@ -33,10 +43,13 @@ if sys.platform == "win32":
     def flush_folder(folder: Path) -> None:
         """Windows cannot open a folder; NTFS journals its renames."""
 
+    def changed_at(status: os.stat_result) -> int:
+        return max(status.st_mtime_ns, status.st_ctime_ns)
+
 else:
     import fcntl
 
-    def _open_lock(folder: Path) -> int:
+    def _open_lock(folder: str) -> int:
         # Locking the folder itself leaves no file behind, and works where nothing can be written.
         return os.open(folder, os.O_RDONLY)
 
@@ -50,16 +63,29 @@ else:
         finally:
             os.close(descriptor)
 
+    def changed_at(status: os.stat_result) -> int:
+        """Unlike the time of modification, no program can set this."""
+        return status.st_ctime_ns
+
+
+def home_folder() -> str:
+    """The folder for what is private to this machine. It may not exist yet."""
+    if chosen := os.environ.get("SIDEGRAPH_HOME"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    import platformdirs
+
+    return platformdirs.user_data_dir("sidegraph-site", appauthor=False)
+
 
 @contextmanager
-def locked(folder: Path, *, patience: float = LOCK_PATIENCE_SECONDS) -> Iterator[None]:
+def locked(folder: Path | str, *, patience: float | None = None) -> Iterator[None]:
     """Hold a folder against other threads and processes. Re-entrant, and released if the process dies."""
-    folder = folder.resolve()
-    mine: set[Path] = _held.__dict__.setdefault("folders", set())
-    if folder in mine:
+    hold = get_ident(), os.path.realpath(folder)
+    if hold in _held:
         yield
         return
-    descriptor = _open_lock(folder)
+    patience = LOCK_PATIENCE_SECONDS if patience is None else patience
+    descriptor = _open_lock(hold[1])
     try:
         deadline = time.monotonic() + patience
         while True:
@@ -68,15 +94,15 @@ def locked(folder: Path, *, patience: float = LOCK_PATIENCE_SECONDS) -> Iterator
                 break
             except (BlockingIOError, PermissionError):
                 if time.monotonic() > deadline:
-                    raise StoreUnavailable(
-                        f"Another Sidegraph process has held {folder} for {patience:g} seconds.",
+                    raise LockHeld(
+                        f"Another Sidegraph process has held {hold[1]} for {patience:g} seconds.",
                         fix="Let it finish, or end it, and try again.",
                     ) from None
                 time.sleep(0.005)
-        mine.add(folder)
+        _held.add(hold)
         yield
     finally:
-        mine.discard(folder)
+        _held.discard(hold)
         os.close(descriptor)
 
 
@@ -88,7 +114,7 @@ def stamp_of(status: os.stat_result) -> str:
 def stamp(path: str | Path) -> str:
     """A value that changes when the file, or a folder's list of names, does."""
     try:
-        return stamp_of(os.stat(path))  # noqa: PTH116  A Path costs more than the call, on a hot path.
+        return stamp_of(os.stat(path))
     except (OSError, ValueError):
         return MISSING
 
@@ -111,9 +137,18 @@ def settled(stamp: str, seen_at: int) -> str:
     """
     if stamp in (MISSING, UNSETTLED):
         return stamp
-    for field in stamp.split(".", 2)[:2]:
-        moment = int(field, 16)
-        tick = 2 * _SECOND if moment % _SECOND == 0 else _SECOND // 50
-        if seen_at - tick < moment < time.time_ns() + tick:
-            return UNSETTLED
-    return stamp
+    moments = (int(field, 16) for field in stamp.split(".", 2)[:2])
+    return UNSETTLED if any(_is_since(moment, seen_at) for moment in moments) else stamp
+
+
+def changed_since(path: str, moment: int) -> bool:
+    """Whether a file, or a folder's list of names, may have changed since `moment`. False if it is absent."""
+    try:
+        return _is_since(changed_at(os.stat(path)), moment)
+    except (OSError, ValueError):
+        return False
+
+
+def _is_since(changed: int, moment: int) -> bool:
+    tick = 2 * _SECOND if changed % _SECOND == 0 else _SECOND // 50
+    return moment - tick < changed < time.time_ns() + tick

@@ -9,12 +9,7 @@ from memory.errors import SidegraphError
 
 
 def prepare() -> Path:
-    if chosen := os.environ.get("SIDEGRAPH_HOME"):
-        home = Path(chosen).expanduser().absolute()
-    else:
-        import platformdirs
-
-        home = platformdirs.user_data_path("sidegraph-site", appauthor=False)
+    home = Path(system.home_folder())
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

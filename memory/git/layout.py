@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from memory.git.discovery import find_work_tree, first_line, read
+
 _HEX = frozenset("0123456789abcdef")
 _SYMBOLIC_DEPTH = 5  # As in git.
 _BRANCHES = "refs/heads/"
@@ -22,15 +24,8 @@ class Layout(NamedTuple):
 
 def find_layout(start: Path) -> Layout | None:
     """The innermost work tree around `start`, with symbolic links resolved."""
-    folder = os.path.realpath(start)
-    while True:
-        if git_dir := _git_dir(folder):
-            shared = _first_line(f"{git_dir}/commondir")
-            return Layout(Path(folder), Path(git_dir), Path(_resolve(git_dir, shared) if shared else git_dir))
-        parent = str(Path(folder).parent)
-        if parent == folder:
-            return None
-        folder = parent
+    found = find_work_tree(os.fspath(start))
+    return Layout(*map(Path, found)) if found else None
 
 
 def head_commit(root: Path) -> str:
@@ -38,7 +33,7 @@ def head_commit(root: Path) -> str:
     layout = find_layout(root)
     if layout is None:
         return ""
-    value = _first_line(f"{layout.git_dir}/HEAD")
+    value = first_line(f"{layout.git_dir}/HEAD")
     for _ in range(_SYMBOLIC_DEPTH):
         if is_object_id(value):
             return value
@@ -46,7 +41,7 @@ def head_commit(root: Path) -> str:
         # A reftable repository has a placeholder here, which is not a valid branch.
         if not ref.startswith(_BRANCHES) or "/." in ref:
             break
-        value = _first_line(f"{layout.common_dir}/{ref}") or _packed(layout, ref)
+        value = first_line(f"{layout.common_dir}/{ref}") or _packed(layout, ref)
         if not value:
             return ""
     return _ask_git(root)
@@ -57,31 +52,8 @@ def is_object_id(text: str) -> bool:
     return len(text) in (40, 64) and _HEX.issuperset(text)
 
 
-def _git_dir(folder: str) -> str:
-    marker = str(Path(folder, ".git"))
-    if (pointer := _first_line(marker)).startswith("gitdir:"):
-        marker = _resolve(folder, pointer.removeprefix("gitdir:").strip())
-    return marker if _first_line(f"{marker}/HEAD") else ""
-
-
-def _resolve(folder: str, path: str) -> str:
-    return os.path.realpath(Path(folder, path.replace("\0", "")))
-
-
-def _first_line(path: str) -> str:
-    return os.fsdecode(_read(path).partition(b"\n")[0].rstrip(b"\r"))
-
-
-def _read(path: str) -> bytes:
-    file = Path(path)
-    try:
-        return file.read_bytes() if file.is_file() else b""
-    except (OSError, ValueError):
-        return b""
-
-
 def _packed(layout: Layout, ref: str) -> str:
-    refs = _read(f"{layout.common_dir}/packed-refs")
+    refs = read(f"{layout.common_dir}/packed-refs")
     end = refs.find(b" %b\n" % os.fsencode(ref))
     return os.fsdecode(refs[refs.rfind(b"\n", 0, end) + 1 : end]) if end > 0 else ""
 
