@@ -54,6 +54,10 @@ class Verb(BaseCommand):
     def warn(self, text: str) -> None:
         self.stderr.write(printable(text), style_func=str)
 
+    def is_at_terminal(self) -> bool:
+        """Agents and scripts run commands too, but not with a terminal at both ends."""
+        return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
     def say_json(self, value: object) -> None:
         is_utf8 = (getattr(self.stdout, "encoding", None) or "utf-8").lower().replace("-", "") == "utf8"
         self.stdout.write(as_json(value, indent=2) if is_utf8 else json.dumps(value, indent=2))
@@ -79,8 +83,7 @@ class RepositoryVerb(Verb):
         raise NotImplementedError
 
     def actor(self, repository: Repository) -> Actor:
-        """Agents and scripts run commands too, but not with a terminal at both ends."""
-        at_terminal = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+        at_terminal = self.is_at_terminal()
         return Actor(user_name(repository.root_path), "terminal" if at_terminal else "script", at_terminal)
 
     def ref(self, repository: Repository, text: str) -> Ref:

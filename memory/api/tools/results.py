@@ -1,8 +1,8 @@
 """What a write did, under the peer's keys."""
 
+from memory.actions import privacy
 from memory.actions.binding import Bound
 from memory.actions.capture import Written
-from memory.git.layout import find_layout
 from memory.models import Repository
 from memory.recall.text import echo
 from memory.store.encoding import Json
@@ -10,11 +10,8 @@ from memory.store.schema import CODE_TIER
 
 
 def commit_hint(repository: Repository) -> Json:
-    """None where git would not commit the records: outside a repository, or through a link that leaves it."""
-    layout = find_layout(repository.root_path)
-    if layout is None or not repository.store_path.resolve().is_relative_to(layout.top):
+    if not (folder := privacy.folder_to_commit(repository)):
         return {}
-    folder = repository.store_prefix or repository.store_path.name
     return {"commit_hint": f"Only this checkout knows this so far: commit {folder}/ along with your change."}
 
 

@@ -1,34 +1,123 @@
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from memory.actions import upkeep
+from integrity.git_hooks.offer import offer_hooks, remove_hooks
+from integrity.hosts.offer import offer_hosts, set_ratify_policy
+from memory.actions import merging, privacy, upkeep
+from memory.errors import SidegraphError
+from memory.git.runner import GitError
 from memory.management.base import RepositoryVerb
 from memory.management.commands.refresh import refresh_or_queue, summary
 from memory.models import Repository
 from memory.recall import records
 from memory.recall.text import counted
+from memory.store.layout import Folder, Project, find_project
+from memory.sync import freshness
+
+_POLICIES = ("manual", "auto-low-risk", "auto-all")
+_ANSWERS = {"": True, "y": True, "yes": True, "n": False, "no": False}
 
 
 class Command(RepositoryVerb):
-    help = "Create the store, if there is none, and build the code graph. Safe to run again."
-    example = "sidegraph init"
+    help = "Create the store, build the code graph, and offer git hooks and agent hosts. Safe to run again."
+    example = "sidegraph init --hooks"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--no-hooks", action="store_true", help="install no git hooks")
-        parser.add_argument("--no-settings", action="store_true", help="write no agent host's settings")
+        hooks, sharing, hosts = (parser.add_mutually_exclusive_group() for _ in range(3))
+        for group, flag, about in (
+            (hooks, "--hooks", "install the git hooks that refresh the code graph, without asking"),
+            (hooks, "--no-hooks", "install no git hooks, and stop the reminder"),
+            (hooks, "--remove-hooks", "take the git hooks out, and do nothing else"),
+            (sharing, "--private", "keep the store out of git, in this clone alone"),
+            (sharing, "--shared", "undo --private"),
+            (hosts, "--no-settings", "write no agent host's settings"),
+        ):
+            group.add_argument(flag, action="store_true", help=about)
+        hosts.add_argument(
+            "--ratify-policy",
+            choices=_POLICIES,
+            help="which proposals are accepted unseen; goes in Claude Code's settings unless they have one",
+        )
+
+    def handle(self, *args: Any, repo: Path, db: str, **options: Any) -> None:
+        if not options["remove_hooks"]:
+            super().handle(*args, repo=repo, db=db, **options)
+        elif not remove_hooks(find_project(repo, db), say=self.say):
+            sys.exit(1)
 
     def open(self, folder: Path, store: str) -> Repository:
+        # Giving an existing store the files that it lacks would dirty the checkout. Its next write does that.
+        found = find_project(folder, store).store
+        if any((found / name).exists() for name in ("format", Folder.DECISIONS)):
+            self.is_new = False
+            return super().open(folder, store)
         repository, self.is_new = upkeep.initialise(folder, store=store)
         return repository
 
     def run(self, repository: Repository, **options: Any) -> None:
+        project = Project(repository.root_path, repository.store_path)
+        if options["private"]:
+            privacy.make_private(project)
+        elif options["shared"]:
+            privacy.make_shared(project)
+        is_private = privacy.is_private(project.root)
         report = refresh_or_queue(repository)
-        if self.is_new:
-            self.say(f"Created {repository.store}. Commit it, so that your team shares it.")
-        else:
-            upkeep.sync(repository)
-            self.say(f"Opened {repository.store}: {counted(records.rows(repository).count(), 'record')}.")
+        if report is None:
+            freshness.catch_up(repository, everything=True)
+        self._describe_store(repository, is_private=is_private, was_private=options["shared"])
         self.say(summary(report))
+        self._set_up_git(repository, project, options["hooks"] or (False if options["no_hooks"] else None))
+        if options["ratify_policy"]:
+            self.say(set_ratify_policy(project.root, options["ratify_policy"]))
+        if not options["no_settings"]:
+            self._offer_hosts(project, is_private=is_private)
         self.say("Agents connect by running `sidegraph mcp`. You review with `sidegraph serve`.")
         self.warn_of_damage(repository)
+
+    def _describe_store(self, repository: Repository, *, is_private: bool, was_private: bool) -> None:
+        if self.is_new:
+            line = f"Created {repository.store}."
+        else:
+            line = f"Opened {repository.store}: {counted(records.rows(repository).count(), 'record')}."
+        if is_private:
+            line += (
+                " It is private: git ignores it, and `git clean -x` would delete it, so back it up."
+                " `sidegraph init --shared` undoes this."
+            )
+        elif (self.is_new or was_private) and privacy.folder_to_commit(repository):
+            line += " Commit it, so that your team shares it."
+        self.say(line)
+
+    def _set_up_git(self, repository: Repository, project: Project, hooks: bool | None) -> None:
+        """The store works without git's help, so only what a flag asked for may fail the command."""
+        try:
+            if merging.register_driver(repository):
+                self.say("Registered the merge driver, so that branches do not conflict in the store.")
+        except SidegraphError as error:
+            self.warn(str(error))
+        try:
+            offer_hooks(project, wanted=hooks, ask=self._ask if self.is_at_terminal() else None, say=self.say)
+        except GitError as error:
+            if hooks is not None:
+                raise
+            self.warn(f"Git hooks: not set up. {error}")
+
+    def _offer_hosts(self, project: Project, *, is_private: bool) -> None:
+        if is_private:
+            self.say("No agent host was set up: `sidegraph install HOST` writes files that git would see.")
+        else:
+            ask = (lambda question: bool(self._ask(question))) if self.is_at_terminal() else None
+            offer_hosts(project.root, ask=ask, say=self.say)
+
+    def _ask(self, question: str) -> bool | None:
+        """None if the input ends before an answer."""
+        while True:
+            self.stdout.write(f"{question} [Y/n] ", ending="")
+            self.stdout.flush()
+            if not (line := sys.stdin.readline()):
+                self.say("")
+                return None
+            if (answer := _ANSWERS.get(line.strip().lower())) is not None:
+                return answer

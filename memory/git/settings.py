@@ -1,0 +1,45 @@
+"""The settings that a person keeps in git's config: ours, and where git looks for hooks."""
+
+from pathlib import Path
+
+from memory.git.runner import TIMEOUT_SECONDS, GitError, fields, run
+
+HOOKS_PATH = "core.hookspath"  # git lists keys in lower case.
+PRIVATE = "sidegraph.private"
+REFRESH = "sidegraph.graphRefresh"
+
+_FALSE = ("false", "no", "off", "0")
+_NOT_SET = 5  # git's exit status for unsetting what is not there.
+
+
+def read(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
+    """What the config files say. `read_config` also shows our own overrides, which hide `core.hooksPath`."""
+    listing = fields(run(root, "config", "-z", "--list", "--show-scope", timeout=timeout))
+    entries = (
+        entry.partition("\n")
+        for scope, entry in zip(listing[::2], listing[1::2], strict=True)
+        if scope != "command"
+    )
+    return {key: value for key, _, value in entries}
+
+
+def switch(settings: dict[str, str], key: str) -> bool | None:
+    """A setting that is on or off; None if nobody has set it."""
+    value = settings.get(key.lower())
+    return None if value is None else value.lower() not in _FALSE
+
+
+def set_switch(root: Path, key: str, on: bool) -> None:
+    """For this clone and all its worktrees."""
+    run(root, "config", "--local", "--replace-all", key, str(on).lower())
+
+
+def unset(root: Path, key: str) -> bool:
+    """True if this clone had set it."""
+    try:
+        run(root, "config", "--local", "--unset-all", key)
+    except GitError as error:
+        if error.status != _NOT_SET:
+            raise
+        return False
+    return True
