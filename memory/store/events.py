@@ -23,6 +23,7 @@ class EventType(StrEnum):
     PINNED = "pinned"
     REQUESTED = "requested"  # An agent wants to change what a person has reviewed.
     DECLINED = "declined"
+    REDACTED = "redacted"  # A secret was blanked in the fields that `blanked` lists, as PATH#field.
     VERIFIED = "verified"  # The peer's confirmation, from `verifications/`. We never write one.
 
 
@@ -46,6 +47,7 @@ def read(fields: Fields) -> Json:
         "request": fields.id("request"),
         "action": fields.text("action"),
         "drift_when": fields.text("drift_when"),
+        "blanked": fields.texts("blanked"),
         "anchors": [_anchor(entry) for entry in fields.items("anchors")],
         "detached": [_anchor_key(Fields(entry, "an anchor")) for entry in fields.items("detached")],
     }

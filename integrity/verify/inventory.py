@@ -1,0 +1,156 @@
+"""Validating each file by itself, and noting what the rules between files need to know of it."""
+
+import os
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from integrity.verify import cache
+from integrity.verify.copies import (
+    CONFLICT,
+    SUFFIXES,
+    Files,
+    declared_key,
+    has_conflict,
+    is_pack,
+    is_store_file,
+    key_of,
+    read_from,
+)
+from integrity.verify.report import Code, Report
+from memory import progress, system
+from memory.store import encoding, schema
+from memory.store.encoding import Damaged
+from memory.store.layout import Folder, Key, Project
+from memory.store.packs import Copy
+
+_ARCHIVED = {
+    Folder.DECISIONS: ("superseded", "rejected", "deprecated"),
+    Folder.DOMAINS: ("superseded", "dropped"),
+}
+
+
+class Entry(NamedTuple):
+    """One copy of an object. It holds none of a record's text, so neither does the cache."""
+
+    path: str
+    folder: str
+    id: str
+    status: str
+    supersedes: str
+    needs: list[str]  # The ids that it refers to in other ways.
+
+
+@dataclass
+class Inventory:
+    store: Path
+    files: Files
+    # The valid copies, by folder and id. A loose one comes first.
+    copies: dict[str, dict[str, list[Entry]]] = field(default_factory=lambda: defaultdict(dict))
+    damaged: set[Key] = field(default_factory=set)  # They are there, so what refers to them is not at fault.
+    misnamed: dict[str, Key] = field(default_factory=dict)  # By path, the object that a file says it is.
+
+    def has(self, folder: Folder, uid: str) -> bool:
+        return uid in self.copies[folder] or Key(folder, uid) in self.damaged
+
+    def packs_of(self, key: Key) -> set[str]:
+        return {entry.path for entry in self.copies[key.folder].get(key.id, ()) if is_pack(entry.path)}
+
+
+def take(project: Project, report: Report) -> Inventory:
+    """A valid file whose stamp is unchanged is not read again. A faulty one always is."""
+    began, store = time.time_ns(), str(project.store)
+    stamps = _stamps(store)
+    stock = Inventory(project.store, Files(stamps.keys(), read_from(store)))
+    known, valid = cache.load(project), {}
+    with progress.step("Verifying the store") as show:
+        for done, (path, stamp) in enumerate(stamps.items()):
+            remembered = known.get(path)
+            if remembered and remembered[0] == stamp:
+                valid[path], rows = remembered, remembered[1]
+            else:
+                show(done, len(stamps))
+                faults = len(report.violations)
+                rows = (_pack if is_pack(path) else _loose)(stock, path, report)
+                if len(report.violations) == faults and system.settled(stamp, began):
+                    valid[path] = [stamp, rows]
+            for row in rows:
+                stock.copies[row[0]].setdefault(row[1], []).append(Entry(path, *row))
+    if valid != known:
+        cache.save(project, valid)
+    return stock
+
+
+def _stamps(store: str) -> dict[str, str]:
+    stamps = {}
+    for folder in SUFFIXES:
+        try:
+            names = os.listdir(f"{store}/{folder}")  # noqa: PTH208  Paths cost too much by the thousand.
+        except FileNotFoundError:
+            continue
+        found = system.stamps_in(f"{store}/{folder}", sorted(n for n in names if is_store_file(folder, n)))
+        stamps |= {f"{folder}/{name}": stamp for name, stamp in found.items()}
+    return stamps
+
+
+def _loose(stock: Inventory, path: str, report: Report) -> list[list[Any]]:
+    key, value = key_of(path), None
+    try:
+        value = stock.files.loose(path)
+        if key:
+            return [_row(key, value)]
+    except Damaged as damage:
+        cause = str(damage)
+    declared = declared_key(path, value)
+    if declared and declared != key:
+        stock.misnamed[path] = declared
+    if key is None:
+        report.add(Code.UNSAFE_RECORD_ID, path, "its name is not an id followed by `.json`")
+    elif path in stock.misnamed:
+        report.add(Code.FILENAME_ID_MISMATCH, path, cause)
+    else:
+        report.add(Code.BAD_VALIDITY_WINDOW if "is before" in cause else Code.PARSE_ERROR, path, cause)
+    stock.damaged.update(filter(None, (key, declared)))
+    return []
+
+
+def _pack(stock: Inventory, path: str, report: Report) -> list[list[Any]]:
+    code, rows = Code.BAD_SHARD_LINE if path.startswith("shards/") else Code.BAD_ARCHIVE_SEGMENT, []
+    try:
+        text = encoding.decode(stock.files.read(path))
+    except Damaged as damage:
+        report.add(code, path, str(damage))
+        return []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        try:
+            if has_conflict(line):
+                raise Damaged(CONFLICT)
+            if line:
+                rows.append(_packed_row(stock, Copy(path, line)))
+        except Damaged as damage:
+            report.add(code, path, f"line {number}: {damage}")
+    return rows
+
+
+def _packed_row(stock: Inventory, copy: Copy) -> list[Any]:
+    key, body = copy.open()
+    try:
+        row = _row(key, body)
+        if not copy.in_shard and row[2] not in _ARCHIVED.get(key.folder, ()):
+            raise Damaged("only closed decisions and domains belong in the archive")
+    except Damaged as damage:
+        stock.damaged.add(key)
+        raise Damaged(f"{key.id}: {damage}") from None
+    return row
+
+
+def _row(key: Key, value: Any) -> list[Any]:
+    """An Entry without its path. Raises Damaged."""
+    values = schema.read(key, value)
+    if key.folder is Folder.BINDINGS:
+        needs = [binding["entity_id"] for binding in values["bindings"]]
+    else:
+        needs = values.get("supports") or list(filter(None, map(values.get, ("parent_id", "record_id"))))
+    return [key.folder.value, key.id, values.get("file_status", ""), values.get("supersedes", ""), needs]

@@ -1,0 +1,66 @@
+"""A folder's files as they were where this line of history left another."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from memory.git.history import shallow_commits
+from memory.git.layout import find_layout
+from memory.git.runner import GitError, fields, run
+
+_DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
+
+
+class Baseline(NamedTuple):
+    commit: str
+    doubt: str = ""  # Why it is the revision itself, and not the commit at which the two parted.
+
+
+def find(folder: Path, revision: str) -> Baseline:
+    """What only `revision` has is not in the baseline, so its absence here does not look like a deletion."""
+    layout = find_layout(folder)
+    if layout is None:
+        raise GitError(f"{folder} is not in a git repository.", fix="There is no history to compare with.")
+    is_shallow = bool(shallow_commits(folder))
+    # Two steps, because `:/text` would take the suffix for part of its text.
+    named = _resolved(folder, revision)
+    if not (named and (commit := _resolved(folder, f"{named}^{{commit}}"))):
+        if is_shallow:
+            raise GitError(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
+        raise GitError(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
+    # The work tree of an unfinished merge holds both sides.
+    names = ["HEAD", "MERGE_HEAD"] if (layout.git_dir / "MERGE_HEAD").exists() else ["HEAD"]
+    heads = [head for name in names if (head := _resolved(folder, name))]
+    if heads and (base := _answer(folder, "merge-base", revisions=[commit, *heads])):
+        return Baseline(base)
+    if is_shallow:
+        return Baseline(commit, f"This clone is too shallow to show where the two parted. {_DEEPEN}")
+    return Baseline(commit, "The two have no history in common.")
+
+
+def blobs(folder: Path, commit: str) -> dict[str, str]:
+    """The id of each file that a commit has under `folder`, by its path from there."""
+    entries = (entry.partition("\t") for entry in fields(run(folder, "ls-tree", "-rz", revisions=[commit])))
+    return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
+
+
+def is_blob(content: bytes, blob: str) -> bool:
+    """Whether git stores this content under that id. A checkout may have turned LF into CRLF."""
+    digest = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
+    if digest(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == blob:
+        return True
+    return b"\r\n" in content and is_blob(content.replace(b"\r\n", b"\n"), blob)
+
+
+def _resolved(folder: Path, revision: str) -> str:
+    return _answer(folder, "rev-parse", "--verify", "--quiet", revisions=[revision])
+
+
+def _answer(folder: Path, command: str, *options: str, revisions: list[str]) -> str:
+    """Empty where git's answer is that there is none."""
+    try:
+        return run(folder, command, *options, revisions=revisions).decode().strip()
+    except GitError as error:
+        if error.status != 1:
+            raise
+        return ""

@@ -1,0 +1,52 @@
+"""Blanking known secrets in stored objects, and telling such a change from a rewrite."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from memory.store.secrets import BLANK
+
+# Blanking anything shorter, such as "not", would sooner change what a record says than hide a secret.
+SHORTEST_SECRET = 4
+# These give an object its place and its state. They hold none of the text that people or agents type.
+_STRUCTURE = frozenset(
+    {"id", "domain_id", "entity_id", "record_id", "decision_id", "parent_id", "supersedes", "supports"}
+    | {"type", "record_type", "kind", "status", "scope", "layer", "slug", "relation", "target", "verdict"}
+    | {"at", "valid_from", "valid_to", "ratified_at", "checked_at", "after", "request", "action", "blanked"}
+)
+
+
+def is_text(field: str) -> bool:
+    return field.strip().lower() not in _STRUCTURE
+
+
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value in which each free text has been through `change`."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [with_texts(item, change) for item in value]
+    if isinstance(value, dict):
+        return {name: with_texts(item, change) if is_text(name) else item for name, item in value.items()}
+    return value
+
+
+def blank(text: str, secrets: Collection[str]) -> str:
+    pattern = "|".join(map(re.escape, sorted(secrets, key=len, reverse=True))) or "(?!)"
+    return BLANK.join(re.sub(pattern, BLANK, part) for part in text.split(BLANK))
+
+
+def blanked_spans(before: str, after: str, shortest: int = 1) -> list[str] | None:
+    """What the blanks of `after` stand for in `before`. None if anything else changed."""
+    first, *rest = after.split(BLANK)
+    if not before.startswith(first):
+        return None
+    spans, position = [], len(first)
+    for number, kept in enumerate(rest, 1):
+        earliest = position + shortest
+        start = len(before) - len(kept) if number == len(rest) else before.find(kept, earliest)
+        if start < earliest or not before.startswith(kept, start):
+            return None
+        spans.append(before[position:start])
+        position = start + len(kept)
+    return spans if position == len(before) else None
