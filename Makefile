@@ -3,7 +3,7 @@ REPO ?= .
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint docs bench
+.PHONY: run test test-hosts lint docs bench
 
 run: .venv/.installed
 	$(BIN)/sidegraph init --no-hooks --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))"
@@ -12,6 +12,10 @@ run: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.prepare
 	$(BIN)/python -m pytest -q --numprocesses auto --dist worksteal
+
+# Runs the real agent hosts against a mock model. It needs npm. Delete .hosts/ to get their newest releases.
+test-hosts: .venv/.installed-dev .hosts/.installed
+	$(BIN)/python -m tests.hosts
 
 # The checks load the settings, which must not touch the developer's own database.
 lint: export SIDEGRAPH_HOME := $(CURDIR)/.venv/lint-home
@@ -28,6 +32,8 @@ docs: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.store "$(REPO)"
 	$(BIN)/python -m tests.benchmarks.graph "$(REPO)"
+	$(BIN)/python -m tests.benchmarks.hooks "$(REPO)"
+	$(BIN)/python -m tests.benchmarks.health "$(REPO)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -39,3 +45,8 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[dev]"
 	touch $@ .venv/.installed
+
+.hosts/.installed:
+	npm install --prefix .hosts --no-save --no-package-lock --no-audit --no-fund \
+		@anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai
+	touch $@

@@ -1,0 +1,64 @@
+"""An agent host was connected, but its hooks cannot work, so memory no longer arrives unasked.
+
+It fires when one of the host's files no longer parses; when our hooks there are missing, outdated or
+doubled (by a second copy, or by the peer's); when a setting turns hooks off; or when `sidegraph` is not
+on the PATH. `sidegraph install HOST` puts the hooks right, and with `--enable-hooks` it also changes the
+project's setting. A file that does not parse is best repaired by hand: the fix sets it aside as
+`FILE.broken` and writes a new one. A setting in the person's home folder has no fix; the message names it.
+It is clean where no host is connected, and does not run if a host's folder cannot be read.
+"""
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+from integrity.checks.inspection import Inspection
+from integrity.checks.registry import check
+from integrity.checks.results import CannotTell, Problem, Severity, command
+from integrity.hosts import setup
+from integrity.hosts.catalog import HOSTS, NAME, Host
+from integrity.hosts.draft import Draft
+from integrity.hosts.faults import Fault, faults_of, needs_the_path
+
+
+@check("host-hooks-broken")
+def host_hooks_broken(inspection: Inspection) -> Problem | None:
+    draft = Draft(inspection.root)
+    _require_access(draft)
+    hosts = [host for host in HOSTS.values() if setup.is_installed(draft, host)]
+    sentences, fixes = [], []
+    if any(needs_the_path(draft, host) for host in hosts) and not shutil.which(NAME):
+        sentences.append(f"`{NAME}` is not on the PATH, so no hook runs. Add it in your shell's profile too.")
+        fixes.append(f'export PATH={command(sysconfig.get_path("scripts"))}:"$PATH"')
+    for host in hosts:
+        if faults := list(faults_of(draft, host)):
+            sentences.append(f"{host.title}'s hooks need attention: {'; '.join(f.cause for f in faults)}.")
+            fixes += _fixes(draft.root, host, [fault for fault in faults if not fault.is_personal])
+    return Problem(Severity.DEGRADED, " ".join(sentences), " && ".join(fixes)) if sentences else None
+
+
+def _require_access(draft: Draft) -> None:
+    for name in (name for host in HOSTS.values() for name in (*host.files, host.plugin) if name):
+        try:
+            os.close(os.open(draft.root / name, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
+        except PermissionError:
+            raise CannotTell(f"{name} cannot be read.") from None
+        except OSError:
+            continue
+
+
+def _fixes(root: Path, host: Host, faults: list[Fault]) -> Iterator[str]:
+    for file in (root / fault.file for fault in faults if fault.is_unparsable):
+        yield command("mv", file, _free_name(file))
+    if faults:
+        enable = ["--enable-hooks"] if any(fault.is_switch for fault in faults) else []
+        yield command(NAME, "install", host.id, *enable, "--repo", root)
+
+
+def _free_name(file: Path) -> str:
+    name = f"{file}.broken"
+    while os.path.lexists(name):
+        name += "~"
+    return name

@@ -1,0 +1,71 @@
+"""One of a host's JSON or TOML files, read and changed by key."""
+
+import json
+from typing import Any, TypeVar
+
+from integrity.hosts import json_text, toml_text
+from integrity.hosts.catalog import Host
+from integrity.hosts.draft import Draft
+from integrity.hosts.json_text import Keys
+from memory.store.encoding import Damaged
+
+Container = TypeVar("Container", dict[str, Any], list[Any])
+
+
+class Settings:
+    """Everything here raises Damaged for a file that does not parse, or has another shape."""
+
+    def __init__(self, draft: Draft, host: Host, name: str) -> None:
+        self.file = draft.file(name)
+        self.host = host
+        self.is_toml = name.endswith(".toml")
+        self._syntax = toml_text if self.is_toml else json_text
+        self._required = host.required.get(name, {})
+        self._load()
+
+    def get(self, *keys: str) -> Any:
+        return self.container(dict, *keys[:-1]).get(keys[-1])
+
+    def container(self, kind: type[Container], *keys: str) -> Container:
+        """The object or the list at these keys; an empty one if there is none."""
+        value = self.container(dict, *keys[:-1]).get(keys[-1], kind()) if keys else self._values
+        if not isinstance(value, kind):
+            what = f"`{'.'.join(keys)}`" if keys else "its top level"
+            raise Damaged(f"{what} is not {'an object' if kind is dict else 'a list'}")
+        return value
+
+    def put(self, keys: Keys, value: Any) -> None:
+        for key, needed in self._required.items():
+            if key not in self._values:
+                before, _, after = json_text.put(self.file.text, (key,), needed).rpartition(f'"{key}":')
+                self.file.text = before + _our_spelling(key) + after
+        self.file.text = self._syntax.put(self.file.text, keys, value)
+        self._load()
+
+    def remove(self, keys: Keys) -> None:
+        self.file.text = self._syntax.remove(self.file.text or "", keys)
+        self._load()
+
+    def remove_required(self) -> None:
+        """Take out what `put` added for the host's sake."""
+        for key in self._required:
+            if key in self._values and _our_spelling(key) in (self.file.text or ""):
+                self.remove((key,))
+
+    @property
+    def has_unreadable_comments(self) -> bool:
+        text = self.file.text or ""
+        return not (self.is_toml or self.host.reads_comments) and json_text.without_comments(text) != text
+
+    def _load(self) -> None:
+        text = self.file.text or ""
+        self._values = (
+            toml_text.loads(text)
+            if self.is_toml
+            else json_text.loads(text, trailing_commas=self.host.reads_trailing_commas)
+        )
+
+
+def _our_spelling(key: str) -> str:
+    """The space tells a key that we added from the same key written by a person."""
+    return f"{json.dumps(key)} :"
