@@ -10,6 +10,7 @@ from django.urls import resolve
 
 from memory.api import shapes
 from memory.api.access import LocalCaller
+from memory.api.prompts import PROMPTS
 from memory.api.tools import TOOLS
 from memory.errors import NotFound, SidegraphError
 from memory.recall.text import as_json, echo
@@ -29,6 +30,15 @@ class LocalClient:
 
     def tools(self) -> list[dict[str, Any]]:
         return list(self._request("GET", "/tools/", {}).data)
+
+    def prompts(self) -> list[dict[str, Any]]:
+        return list(self._request("GET", "/prompts/", {}).data)
+
+    def prompt(self, name: str, arguments: dict[str, Any]) -> Reply:
+        if name not in PROMPTS:
+            return Reply(error=f"There is no prompt `{echo(name)}`. The prompts are {', '.join(PROMPTS)}.")
+        reply = self._request("POST", f"/prompts/{name}/", arguments)
+        return reply if reply.error else reply._replace(text=reply.data["text"])
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
         """The repository is found anew each time, so a store that appears later is used at once."""

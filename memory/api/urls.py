@@ -1,10 +1,13 @@
 from django.urls import path
 
 from memory.api import views
+from memory.api.prompts import PROMPTS
 from memory.api.tools import TOOLS
 
 urlpatterns = [
     path("tools/", views.Tools.as_view()),
+    path("prompts/", views.Prompts.as_view()),
+    *(path(f"prompts/{name}/", views.view_of_prompt(prompt).as_view()) for name, prompt in PROMPTS.items()),
     path("repositories/", views.Repositories.as_view()),
     path("repositories/<slug:slug>/records/", views.Records.as_view()),
     path("repositories/<slug:slug>/records/<str:record_id>/", views.OneRecord.as_view()),

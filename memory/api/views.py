@@ -13,6 +13,7 @@ from memory.actions import upkeep
 from memory.api import shapes
 from memory.api.access import InProcess, MayUseMemory, actor_of
 from memory.api.fields import Arguments, Choice, Count, Many, Switch
+from memory.api.prompts import PROMPTS, Prompt, PromptArguments
 from memory.api.tools import TOOLS, Tool
 from memory.api.tools.registry import Call
 from memory.errors import NotFound
@@ -52,6 +53,15 @@ class Tools(MemoryView):
     def get(self, request: Request) -> Response:
         """The tools, as the MCP server offers them."""
         return Response([tool.describe() for tool in TOOLS.values()])
+
+
+class Prompts(MemoryView):
+    @described(
+        "list_prompts", shapes.many(shapes.having(name=shapes.TEXT, arguments=shapes.many(shapes.OBJECT)))
+    )
+    def get(self, request: Request) -> Response:
+        """The prompts, as the MCP server offers them: one for each task type."""
+        return Response([prompt.describe() for prompt in PROMPTS.values()])
 
 
 class Repositories(MemoryView):
@@ -127,3 +137,19 @@ def view_of(tool: Tool) -> type[APIView]:
             return Response(tool.run(Call(repository, by), **arguments))
 
     return ToolView
+
+
+def view_of_prompt(prompt: Prompt) -> type[APIView]:
+    class PromptView(MemoryView):
+        @described(
+            f"prompt_{prompt.name.replace('-', '_')}",
+            shapes.having(description=shapes.TEXT, text=shapes.TEXT),
+            PromptArguments,
+            description=prompt.description,
+            tags=["prompts"],
+        )
+        def post(self, request: Request) -> Response:
+            text = prompt.text(**PromptArguments.checked(request.data))
+            return Response({"description": prompt.description, "text": text})
+
+    return PromptView

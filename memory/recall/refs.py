@@ -16,7 +16,7 @@ from memory.sync.code import Code
 
 MOST_CANDIDATES = 8
 _DEEPEST_MODULE = 12
-_AT_LINE = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[:-]L?\d+)?")
+AT_LINE = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[:-]L?\d+)?")
 
 
 class Ref(NamedTuple):
@@ -94,7 +94,7 @@ def inside(root: str, typed: str) -> str | None:
 def paths_of(root: str, refs: list[Ref]) -> set[str]:
     """The files to check on disk before these are resolved."""
     paths = {path for ref in refs if (path := inside(root, ref.path))}
-    return paths | {found[1] for path in paths if (found := _AT_LINE.fullmatch(path))}
+    return paths | {found[1] for path in paths if (found := AT_LINE.fullmatch(path))}
 
 
 def resolve(code: Code, ref: Ref) -> Resolution:
@@ -107,7 +107,7 @@ def resolve(code: Code, ref: Ref) -> Resolution:
     if path is None:
         return Resolution(ref, Target.FILE, Place(""), "outside-repository")
     files = code.tree.files
-    if path not in files and (found := _AT_LINE.fullmatch(path)) and found[1] in files:
+    if path not in files and (found := AT_LINE.fullmatch(path)) and found[1] in files:
         path = found[1]
         if not name and (symbol := code.tree.outline(path).at_line(int(found[2]))):
             name = symbol.name

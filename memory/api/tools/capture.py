@@ -84,10 +84,11 @@ class ProposeDecisions(Signed):
     facts = Many(Unchecked(Fact), "Facts that stand alone.", most=_MOST_DRAFTS)
 
 
-@tool(ProposeDecisions, shapes.many(shapes.DRAFTED))
+@tool(ProposeDecisions, shapes.many(shapes.DRAFTED), idempotent=True, always_load=True)
 def propose_decisions(call: Call, *, drafts: list[Any], facts: list[Any], **signed: str) -> list[Json]:
-    """Propose what the next agent should know, for a person to ratify: a trap, an approach that failed, a
-    constraint, a choice and what it beat. Leave out what the code or its history already says."""
+    """Propose what the next agent should know, for a person to ratify. Worth recording: a failed approach,
+    a trap, a constraint, a choice and what it beat. Not worth it: what the code or its history already
+    says, a summary of your change, general good practice. Each must make sense without this session."""
     if not drafts and not facts:
         raise InvalidInput("`drafts` and `facts` are both empty.", fix="Give at least one draft.")
     return [
@@ -96,14 +97,15 @@ def propose_decisions(call: Call, *, drafts: list[Any], facts: list[Any], **sign
     ]
 
 
-@tool(AddDecision, shapes.WROTE)
+@tool(AddDecision, shapes.WROTE, idempotent=True)
 def add_decision(call: Call, **arguments: Any) -> Json:
-    """Record a decision that a person has already made or agreed to. It is in force at once, marked
-    unreviewed. For your own findings use propose_decisions."""
+    """Record what a person has decided or agreed to: a constraint, a failed approach, a choice and what it
+    beat; not what the code or its history already says. It is in force at once, marked unreviewed. For
+    your own findings use propose_decisions."""
     return results.wrote(call.repository, capture(call.repository, DecisionDraft(**arguments), by=call.by))
 
 
-@tool(SupersedeDecision, shapes.WROTE)
+@tool(SupersedeDecision, shapes.WROTE, destructive=True, idempotent=True)
 def supersede_decision(call: Call, *, old_decision_id: str, source: str, **arguments: Any) -> Json:
     """Replace a decision that no longer holds. Its anchors carry over unless you give new ones. If a person
     reviewed the old one, this becomes a proposal."""
@@ -111,13 +113,14 @@ def supersede_decision(call: Call, *, old_decision_id: str, source: str, **argum
     return results.wrote(call.repository, capture(call.repository, draft, by=call.by, source=source))
 
 
-@tool(AddFact, shapes.WROTE)
+@tool(AddFact, shapes.WROTE, idempotent=True)
 def add_fact(call: Call, **arguments: Any) -> Json:
-    """Record an observation with its source, such as a measurement or a vendor's limit."""
+    """Record an observation with its source, such as a measurement or a vendor's limit; not what the code
+    already says."""
     return _wrote_fact(call, FactDraft(**arguments))
 
 
-@tool(SupersedeFact, shapes.WROTE)
+@tool(SupersedeFact, shapes.WROTE, destructive=True, idempotent=True)
 def supersede_fact(call: Call, *, old_fact_id: str, **arguments: Any) -> Json:
     """Replace a fact that is no longer true. Its anchors and `supports` carry over unless you give them."""
     return _wrote_fact(call, FactDraft(supersedes=_filled("old_fact_id", old_fact_id), **arguments))

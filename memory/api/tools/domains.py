@@ -56,7 +56,7 @@ class ListDomains(Paged):
     ids = Many(Text(), "Only these ids or slugs.")
 
 
-@tool(AddDomain, shapes.DOMAIN_WROTE)
+@tool(AddDomain, shapes.DOMAIN_WROTE, idempotent=True)
 def add_domain(call: Call, *, communities: list[str], **arguments: Any) -> Json:
     """Propose one domain: a named area of the code."""
     result = _write(call, DomainDraft(**arguments))
@@ -67,7 +67,7 @@ def add_domain(call: Call, *, communities: list[str], **arguments: Any) -> Json:
     return result
 
 
-@tool(SupersedeDomain, shapes.DOMAIN_WROTE)
+@tool(SupersedeDomain, shapes.DOMAIN_WROTE, destructive=True, idempotent=True)
 def supersede_domain(call: Call, *, old_slug_or_id: str, **arguments: Any) -> Json:
     """Propose a domain in place of another, which stays in force until this one is accepted."""
     if not old_slug_or_id.strip():
@@ -76,7 +76,7 @@ def supersede_domain(call: Call, *, old_slug_or_id: str, **arguments: Any) -> Js
     return _write(call, DomainDraft(supersedes=old_slug_or_id, **renamed))
 
 
-@tool(ProposeDomains, shapes.many(shapes.DRAFTED))
+@tool(ProposeDomains, shapes.many(shapes.DRAFTED), idempotent=True)
 def propose_domains(call: Call, *, drafts: list[Any], **signed: str) -> list[Json]:
     """Propose several domains. Each gets its own outcome."""
     return [_propose(call, draft, signed) for draft in drafts]

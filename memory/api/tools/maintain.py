@@ -49,7 +49,7 @@ class SyncAnchors(Arguments):
     pin = Switch("Also write the followed places into the store.")
 
 
-@tool(AddAnchors, shapes.having(record_id=shapes.TEXT, bound=shapes.many(shapes.ENTITY)))
+@tool(AddAnchors, shapes.having(record_id=shapes.TEXT, bound=shapes.many(shapes.ENTITY)), idempotent=True)
 def add_anchors(call: Call, *, record_id: str, anchors: list[Ref]) -> Json:
     """Tie an existing record to more code."""
     outcome = maintain.add_anchors(call.repository, record_id, anchors, by=call.by)
@@ -74,14 +74,14 @@ def confirm_record(call: Call, *, record_id: str, reason: str, url_digest: str) 
     )
 
 
-@tool(Explained, shapes.OUTCOME)
+@tool(Explained, shapes.OUTCOME, destructive=True, idempotent=True)
 def retire_record(call: Call, *, record_id: str, reason: str) -> Json:
     """End a record that no longer holds and needs no successor. If a person reviewed it, this becomes a
     proposal."""
     return _told(call, maintain.retire(call.repository, record_id, by=call.by, reason=reason))
 
 
-@tool(MoveAnchor, shapes.OUTCOME)
+@tool(MoveAnchor, shapes.OUTCOME, destructive=True, idempotent=True)
 def move_anchor(call: Call, *, record_id: str, anchor: str, to: str, detach: bool, reason: str) -> Json:
     """Re-anchor or detach one anchor that is orphaned, ambiguous or wrong. Ordinary refactoring is followed
     without this."""
@@ -130,6 +130,8 @@ def record_drift_check(
 @tool(
     SyncAnchors,
     shapes.having(synced=shapes.SWITCH, repointed=shapes.COUNT, outcomes=shapes.many(shapes.OBJECT)),
+    destructive=True,  # `pin` rewrites the places in entities' files.
+    idempotent=True,
 )
 def sync_anchors(call: Call, *, force: bool, pin: bool) -> Json:
     """Report the anchors that have moved or are lost. Answers follow code without this."""

@@ -6,22 +6,25 @@ from memory import limits
 from memory.api import shapes
 from memory.api.fields import Anchor, Arguments, Choice, Count, Many, Switch, Text
 from memory.api.tools.registry import Call, tool
-from memory.recall import lookups
+from memory.recall import lookups, task_types
 from memory.recall.context import task_context
 from memory.recall.lookups import Filters
 from memory.recall.paging import Page
 from memory.recall.refs import Ref
-from memory.store import schema
+from memory.store import schema, usage
 from memory.store.encoding import Json
+
+_ROUTE = "tool"
 
 
 class Seeds(Arguments):
-    files = Many(Text(), "Files or directories, from the repository root.", most=limits.SEEDS)
+    files = Many(Text(), "Files or directories; PATH:LINE for the symbol there.", most=limits.SEEDS)
     entities = Many(Anchor(), "Symbols. They give a sharper answer than files.", most=limits.SEEDS)
 
 
 class Intended(Seeds):
-    intent = Text("What you are about to do.", default="")
+    task_type = Choice(task_types.TASK_TYPES, "Ranks the records for that kind of task.", default="")
+    intent = Text("What you are about to do. It stands in for a task_type that it names.", default="")
 
 
 class TaskContext(Intended):
@@ -65,13 +68,14 @@ class EntityHistory(Paged):
     status = Many(Choice(schema.STATUSES), "Only these statuses.", commas=True)
 
 
-@tool(TaskContext, shapes.PROSE, read_only=True)
+@tool(TaskContext, shapes.PROSE, read_only=True, always_load=True)
 def get_task_context(
-    call: Call, *, files: list[str], entities: list[Ref], intent: str, **options: Any
+    call: Call, *, files: list[str], entities: list[Ref], task_type: str, intent: str, **options: Any
 ) -> Json:
     """Call this before you change code. It gives what the team knows about those files or symbols: known
     mistakes first, then decisions with their evidence, and the code around them."""
-    return {"text": task_context(call.repository, [*entities, *map(Ref.read, files)], **options)}
+    seeds, task_type = [*entities, *map(Ref.read, files)], task_type or task_types.of_intent(intent)
+    return {"text": task_context(call.repository, seeds, task_type=task_type, route=_ROUTE, **options)}
 
 
 @tool(QueryDecisions, shapes.PROSE, read_only=True)
@@ -83,7 +87,9 @@ def query_decisions(call: Call, *, budget_chars: int | None, **seeds: Any) -> An
 @tool(QueryStructure, shapes.PROSE, read_only=True)
 def query_structure(call: Call, *, budget_chars: int | None, **seeds: Any) -> Any:
     """Only the map of the code: what these files or symbols hold, use, and are used by."""
-    return get_task_context(call, **seeds, intent="", memory_budget=0, structure_budget=budget_chars)
+    return get_task_context(
+        call, **seeds, task_type="", intent="", memory_budget=0, structure_budget=budget_chars
+    )
 
 
 @tool(
@@ -93,13 +99,16 @@ def query_structure(call: Call, *, budget_chars: int | None, **seeds: Any) -> An
 )
 def retrieve_decisions(call: Call, *, limit: int, budget_chars: int, **filters: Any) -> Json:
     """List whole decisions, newest first, with where their code is now. With no filter, an overview."""
-    return lookups.decisions(call.repository, Filters(**filters), Page(limit, budget_chars))
+    found = lookups.decisions(call.repository, Filters(**filters), Page(limit, budget_chars))
+    return _counted(call, found, "decisions")
 
 
 @tool(ListFacts, shapes.page(facts=shapes.many(shapes.RECORD)), read_only=True)
 def list_facts(call: Call, *, limit: int, budget_chars: int, **filters: Any) -> Json:
     """List facts, newest first."""
-    return lookups.facts(call.repository, Filters(**filters), Page(limit, budget_chars))
+    return _counted(
+        call, lookups.facts(call.repository, Filters(**filters), Page(limit, budget_chars)), "facts"
+    )
 
 
 @tool(FindEntity, shapes.having(found=shapes.SWITCH), read_only=True)
@@ -111,4 +120,10 @@ def find_entity(call: Call, *, name: str, file_path: str) -> Json:
 @tool(EntityHistory, shapes.page(entity_id=shapes.TEXT, records=shapes.many(shapes.RECORD)), read_only=True)
 def get_entity_history(call: Call, *, entity_id: str, status: list[str], **page: int) -> Json:
     """Every record on an entity, superseded ones too, and each move that its code made, with the evidence."""
-    return lookups.entity_history(call.repository, entity_id, status, Page(**page))
+    return _counted(call, lookups.entity_history(call.repository, entity_id, status, Page(**page)), "records")
+
+
+def _counted(call: Call, result: Json, key: str) -> Json:
+    if shown := [record["id"] for record in result.get(key, ())]:
+        usage.note(call.repository.root, call.repository.store, _ROUTE, records=shown)
+    return result

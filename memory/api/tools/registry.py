@@ -25,6 +25,9 @@ class Tool:
     result: Json
     run: Run  # Takes a Call, and the arguments by name.
     read_only: bool
+    destructive: bool  # It can end or overwrite something, and does not only add.
+    idempotent: bool  # The same call again changes nothing more.
+    always_load: bool  # A host that hides tools until they are searched for should show this one.
 
     def describe(self) -> Json:
         return {
@@ -32,18 +35,39 @@ class Tool:
             "description": self.description,
             "input_schema": self.arguments.json_schema(),
             "read_only": self.read_only,
+            "destructive": self.destructive,
+            "idempotent": self.idempotent,
+            "always_load": self.always_load,
         }
 
 
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(arguments: type[Arguments], result: Json, *, read_only: bool = False) -> Callable[[Run], Run]:
+def tool(
+    arguments: type[Arguments],
+    result: Json,
+    *,
+    read_only: bool = False,
+    destructive: bool = False,
+    idempotent: bool = False,
+    always_load: bool = False,
+) -> Callable[[Run], Run]:
     """Register a function under its own name. Its docstring is what a model reads."""
 
     def register(run: Run) -> Run:
         description = " ".join(inspect.cleandoc(run.__doc__ or "").split())
-        TOOLS[run.__name__] = Tool(run.__name__, description, arguments, result, run, read_only)
+        TOOLS[run.__name__] = Tool(
+            run.__name__,
+            description,
+            arguments,
+            result,
+            run,
+            read_only,
+            destructive,
+            idempotent or read_only,
+            always_load,
+        )
         return run
 
     return register

@@ -29,7 +29,7 @@ def list_proposed(call: Call, *, budget_chars: int) -> Json:
     return {"text": queue.as_text(call.repository, budget_chars)}
 
 
-@tool(Ratify, _OUTCOMES)
+@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True)
 def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Json:
     """Accept or drop proposed decisions, facts and domains, when the user says so. Evidence goes with its
     decision. What you accept stays marked unreviewed."""
@@ -38,7 +38,7 @@ def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Js
     return review.ratify(call.repository, by=call.by, accepted=accept, dropped=drop, reason=reason)
 
 
-@tool(Ratify, _OUTCOMES)
+@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True)
 def ratify_decisions(call: Call, **arguments: Any) -> Any:
     """Another name for ratify."""
     return ratify(call, **arguments)

@@ -4,6 +4,7 @@ from typing import Any
 from memory.management.base import RepositoryVerb
 from memory.models import Repository
 from memory.recall.context import task_context
+from memory.recall.task_types import TASK_TYPES
 
 
 def characters(text: str) -> int:
@@ -17,11 +18,22 @@ class Command(RepositoryVerb):
     example = "sidegraph context shop/payments.py::Gateway.charge"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("seeds", nargs="+", metavar="SEED", help="PATH, PATH::Name or Name")
+        parser.add_argument(
+            "seeds",
+            nargs="*",
+            metavar="SEED",
+            help="PATH, PATH:LINE, PATH::Name or Name; with none, the domains",
+        )
+        parser.add_argument(
+            "--task-type", choices=list(TASK_TYPES), help="rank the records for this kind of task"
+        )
         parser.add_argument("--trusted-only", action="store_true", help="only records that a person reviewed")
         parser.add_argument("--memory-budget", type=characters, metavar="N", help="characters for records")
         parser.add_argument("--structure-budget", type=characters, metavar="N", help="characters for the map")
 
     def run(self, repository: Repository, *, seeds: list[str], **options: Any) -> None:
         chosen = {name: options[name] for name in ("trusted_only", "memory_budget", "structure_budget")}
-        self.say(task_context(repository, [self.ref(repository, seed) for seed in seeds], **chosen))
+        typed = [self.ref(repository, seed) for seed in seeds]
+        self.say(
+            task_context(repository, typed, task_type=options["task_type"] or "", route="command", **chosen)
+        )

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from memory import limits
 from memory.models import Repository
-from memory.recall import records, refs
-from memory.recall.context import render, structure
-from memory.recall.context.gather import gather
+from memory.recall import refs, task_types
+from memory.recall.context import render
+from memory.recall.context.findings import Budgets, Findings, find
 from memory.recall.refs import Ref
+from memory.recall.seeds import paths_of
+from memory.store import usage
 from memory.sync import anchors, freshness
 
 # A record edited in place is noticed only when its file is looked at, and then the answer is made again.
@@ -21,26 +23,45 @@ def task_context(
     memory_budget: int | None = None,
     structure_budget: int | None = None,
     trusted_only: bool = False,
+    task_type: str = "",
+    route: str = "",
 ) -> str:
-    """Budgets are in characters; None takes the store's setting, and 0 leaves that part out."""
-    seeds = list(dict.fromkeys(seeds))
+    """Budgets are in characters; None takes the store's setting, and 0 leaves that part out.
+
+    With a `route`, what the answer shows is counted as delivered that way.
+    """
+    seeds, task = list(dict.fromkeys(seeds)), task_types.named(task_type)
     refs.check(seeds, "seeds", limits.SEEDS)
-    paths = refs.paths_of(repository.root, seeds)
+    paths = paths_of(repository.root, seeds)
     for _ in range(_ATTEMPTS):
         code = freshness.fresh(repository, paths=paths)
-        budgets = render.Budgets(
+        budgets = Budgets(
             code.config.budgets_memory if memory_budget is None else memory_budget,
             code.config.budgets_structure if structure_budget is None else structure_budget,
         )
-        resolutions = [refs.resolve(code, seed) for seed in seeds]
-        surroundings = structure.around(code, resolutions)
-        found = gather(code, resolutions, surroundings.neighbours, budgets.memory, trusted_only=trusted_only)
-        changed = freshness.catch_up(repository, records=found.watched)
+        findings = find(code, seeds, budgets, task=task, trusted_only=trusted_only)
+        changed = freshness.catch_up(repository, records=findings.watched)
         if not code.is_verified:
             version = repository.tree_version
-            paths |= found.paths | surroundings.paths
+            paths |= findings.paths
             anchors.located(repository, paths=paths)
             changed |= repository.tree_version != version
         if not changed:
             break
-    return render.answer(code, resolutions, found, surroundings, budgets, records.problems(repository))
+    answer = render.answer(findings)
+    if route and budgets.memory:
+        _count(findings, answer.shown, route)
+    return answer.text
+
+
+def _count(findings: Findings, shown: list[str], route: str) -> None:
+    """Only paths that exist are kept: the rest of what a caller typed could be anything."""
+    repository, tree, remembered = findings.code.repository, findings.code.tree, findings.found.remembered
+    files, bare = {}, {}
+    for reading in findings.readings:
+        path, folder = reading.meant.place.path, reading.folder
+        if path in tree.files or folder:
+            files[path] = None
+            if path not in remembered and not (folder and (folder.records or remembered & {*folder.files})):
+                bare[path] = None
+    usage.note(repository.root, repository.store, route, records=dict.fromkeys(shown), files=files, bare=bare)

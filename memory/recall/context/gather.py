@@ -1,22 +1,19 @@
 """Which records bear on the seeds, and in what order."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import IntEnum
 from itertools import accumulate
-from typing import NamedTuple
 
-from django.db.models import Q
-from django.db.models.functions import Length
-
-from memory.graph.places import FOUND, Place, State, Target
-from memory.graph.tree import folders_of
+from memory.graph.places import FOUND, Place
 from memory.models import Anchor, Record, Support
 from memory.models.repository import uid_of
 from memory.recall import records
-from memory.recall.refs import Resolution
+from memory.recall.context.nearness import Nearness, Row, anchors_near, by_record
+from memory.recall.seeds import Reading
+from memory.recall.task_types import Group, TaskType
 from memory.store import config, schema, times
 from memory.store.standing import TRUST_WEIGHTS, Trust
 from memory.sync.code import Code
@@ -28,49 +25,12 @@ _MOST_WATCHED_UNSERVED = 100
 _UNSHOWN = ("provenance", "supports", "ratified_at")
 
 
-class Nearness(IntEnum):
-    OWN = 0
-    ENCLOSING = 1
-    FILE = 2
-    DIRECTORY = 3
-    REPOSITORY = 4
-    # From here on a record is not about the seed itself.
-    WAS_HERE = 5
-    INSIDE = 6
-    NEIGHBOUR = 7
-    SIBLING = 8
-
-
 class Section(IntEnum):
-    """In the order in which they are given room."""
-
     MISTAKES = 0
     DECISIONS = 1
     FACTS = 2
     PROPOSALS = 3
     RELATED = 4
-
-
-class _Row(NamedTuple):
-    key: str
-    path: str
-    name: str
-    origin_path: str
-    origin_name: str
-    state: str
-    kind: str
-    status: str
-    trust: str
-    contested: bool
-    valid_to: datetime | None
-    advice_length: int
-
-
-_COLUMNS = (
-    *("record_id", "path", "name", "origin_path", "origin_name", "state"),
-    *("record__kind", "record__status", "record__trust", "record__contested", "record__valid_to"),
-    Length("record__choice"),
-)
 
 
 @dataclass
@@ -90,6 +50,11 @@ class Found:
     unloaded: list[Section] = field(default_factory=list)  # One entry for each record that cannot fit.
     untrusted: int = 0
     watched: set[str] = field(default_factory=set)  # The ids of records whose files decide the answer.
+    remembered: set[str] = field(default_factory=set)  # The paths near the seeds that carry a current record.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.hits or self.unloaded)
 
     @property
     def paths(self) -> set[str]:
@@ -97,48 +62,86 @@ class Found:
 
 
 def gather(
-    code: Code, seeds: list[Resolution], neighbours: Collection[Place], budget: int, *, trusted_only: bool
+    code: Code,
+    readings: list[Reading],
+    neighbours: Collection[Place],
+    budget: int,
+    *,
+    task: TaskType,
+    trusted_only: bool,
+    own_only: bool = False,
 ) -> Found:
+    """`own_only` keeps to the accepted records that are on the seeds themselves."""
     found = Found()
     if not budget:
         return found
-    nearest = _nearest(code, seeds, neighbours)
-    hidden = _hidden_proposals([key for key, (_, row) in nearest.items() if row.status == "proposed"])
+    rows = anchors_near(code, readings, neighbours)
+    hidden = _hidden_proposals(list({row.key for row in rows if row.status == "proposed"}))
     now, ranked = times.now(), []
-    for key, (nearness, row) in nearest.items():
+    found.remembered = {
+        row.path for row in rows if row.state in FOUND and row.key not in hidden and _is_current(row, now)
+    }
+    for key, (nearness, row) in by_record(code, readings, neighbours, rows).items():
+        if own_only and (nearness is not Nearness.OWN or row.status != "accepted"):
+            continue
         section = None if key in hidden else _section(row, nearness, now)
         if section is not None and trusted_only and (row.trust != Trust.REVIEWED or row.status != "accepted"):
             found.untrusted += 1
         elif section is not None:
-            aside = section is Section.PROPOSALS and nearness >= Nearness.WAS_HERE
-            closed, is_mistake = row.status == "superseded", row.kind in schema.MISTAKES
-            ranked.append(
-                ((aside, section, nearness, closed, not is_mistake, -TRUST_WEIGHTS[row.trust]), row)
-            )
+            ranked.append((section, nearness, row))
         elif nearness < Nearness.WAS_HERE and len(found.watched) < _MOST_WATCHED_UNSERVED:
             # An edit can bring it back into force.
             found.watched.add(uid_of(key))
     # Ids begin with their time, so among equals the newest comes first.
-    ranked.sort(key=lambda item: item[1].key, reverse=True)
-    ranked.sort(key=lambda item: item[0])
+    ranked.sort(key=lambda item: item[2].key, reverse=True)
+    ranked.sort(key=lambda item: _rank(task, *item))
     # Loading is most of an answer's cost, so it stops where even the shortest lines would not fit.
-    sizes = accumulate(_LINE_FRAME + min(row.advice_length, SHORT_ADVICE) for _, row in ranked)
+    sizes = accumulate(_LINE_FRAME + min(row.advice_length, SHORT_ADVICE) for *_, row in ranked)
     fitting = sum(size <= budget for size in sizes) + 1
-    found.unloaded = [rank[1] for rank, _ in ranked[fitting:]]
-    found.hits = _load([(rank[1], rank[2], row) for rank, row in ranked[:fitting]], trusted_only)
+    found.unloaded = [section for section, *_ in ranked[fitting:]]
+    found.hits = _load(ranked[:fitting], trusted_only)
     found.watched.update(record.uid for hit in found.hits for record in (hit.record, *hit.evidence))
     return found
 
 
-def _section(row: _Row, nearness: Nearness, now: datetime) -> Section | None:
+def _rank(task: TaskType, section: Section, nearness: Nearness, row: Row) -> tuple[float, ...]:
+    is_direct = nearness < Nearness.WAS_HERE
+    return (
+        section is Section.PROPOSALS and not is_direct,
+        not (task.own_first and nearness is Nearness.OWN and section <= Section.FACTS),
+        task.turn(_group(section, nearness, row)),
+        -nearness if task.widest_first and is_direct else nearness,
+        row.status == "superseded",
+        row.kind not in schema.MISTAKES,
+        not (task.drifted_first and row.drifted),
+        -TRUST_WEIGHTS[row.trust],
+    )
+
+
+def _group(section: Section, nearness: Nearness, row: Row) -> Group:
+    if section is Section.PROPOSALS:
+        return Group.PROPOSAL
+    if section is not Section.RELATED:
+        return Group(row.kind) if row.kind else Group.FACT
+    if nearness <= Nearness.WAS_HERE:
+        return Group.HISTORY
+    is_linked_mistake = nearness is Nearness.NEIGHBOUR and row.kind in schema.MISTAKES
+    return Group.LINKED_MISTAKE if is_linked_mistake else Group.RELATED
+
+
+def _is_current(row: Row, now: datetime) -> bool:
+    return row.status in ("accepted", "proposed") and (
+        row.contested or not row.valid_to or row.valid_to > now
+    )
+
+
+def _section(row: Row, nearness: Nearness, now: datetime) -> Section | None:
     if row.status == "superseded":
-        return Section.RELATED if row.kind and nearness <= Nearness.OWN else None
-    if row.valid_to and row.valid_to <= now and not row.contested:
+        return Section.RELATED if row.kind and nearness is Nearness.OWN else None
+    if not _is_current(row, now):
         return None
     if row.status == "proposed":
         return Section.PROPOSALS if nearness < Nearness.NEIGHBOUR else None
-    if row.status != "accepted":
-        return None
     if nearness >= Nearness.WAS_HERE:
         return Section.RELATED
     return (
@@ -155,97 +158,7 @@ def _hidden_proposals(keys: list[str]) -> set[str]:
     return set(among(old.values_list("key", flat=True), "key", keys))
 
 
-def _nearest(
-    code: Code, seeds: list[Resolution], neighbours: Collection[Place]
-) -> dict[str, tuple[Nearness, _Row]]:
-    """Each record once, by its nearest anchor."""
-    seeds = [seed for seed in seeds if seed.place.path or seed.problem == "name-not-found"]
-    rows = list(_anchors_near(code, seeds, neighbours))
-    nearest: dict[str, tuple[Nearness, _Row]] = {}
-
-    def offer(nearness: Nearness | None, row: _Row) -> None:
-        if nearness is not None and (
-            row.key not in nearest or (nearness, row[1:3]) < _order(nearest[row.key])
-        ):
-            nearest[row.key] = nearness, row
-
-    for seed in seeds:
-        path, name = seed.place
-        around = {Place(path, outer) for outer in code.tree.outline(path).enclosing(name)} if name else set()
-        for row in rows:
-            offer(_nearness(seed, around, row), row)
-    for row in rows:
-        if row.state in FOUND and (row.path, row.name) in neighbours:
-            offer(Nearness.NEIGHBOUR, row)
-    return nearest
-
-
-def _order(entry: tuple[Nearness, _Row]) -> tuple[Nearness, tuple[object, ...]]:
-    return entry[0], entry[1][1:3]
-
-
-def _anchors_near(code: Code, seeds: list[Resolution], neighbours: Collection[Place]) -> Iterator[_Row]:
-    paths = {seed.place.path for seed in seeds} - {""}
-    around = paths.union(*map(folders_of, paths), ["."] if paths else [])
-    near = [Q(path__in=around), Q(origin_path__in=paths, state=State.MOVED.value)]
-    if others := [place for place in neighbours if place.path not in paths]:
-        near.append(Q(path__in={path for path, _ in others}, name__in={name for _, name in others}))
-    for seed in seeds:
-        path, name = seed.place
-        if seed.target is Target.DIRECTORY or (seed.problem == "file-not-found" and not name):
-            near.append(Q(path__startswith=f"{path}/"))
-        if typed := _bare_name(seed):
-            near.append(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}"))
-    # With the repository in every arm, each can use an index of its own.
-    any_of = Q(*(Q(arm, repository_id=code.repository.pk) for arm in near), _connector=Q.OR)
-    return map(_Row._make, Anchor.objects.filter(any_of).values_list(*_COLUMNS))
-
-
-def _bare_name(seed: Resolution) -> str:
-    """A seed that was not found and may be the name of a symbol that is gone."""
-    path, name = seed.place
-    if seed.problem == "file-not-found" and not name and "/" not in path:
-        return path
-    return name if seed.problem == "name-not-found" else ""
-
-
-def _nearness(seed: Resolution, around: set[Place], row: _Row) -> Nearness | None:
-    path, name = seed.place
-    is_found = row.state in FOUND
-    if row.path == path:
-        if not is_found:
-            return Nearness.WAS_HERE if not name or _same_name(row.name, name) else Nearness.SIBLING
-        if not name or row.name == name or row.name.startswith(f"{name}("):
-            return Nearness.OWN
-        if not row.name:
-            return Nearness.FILE
-        if (row.path, row.name) in around:
-            return Nearness.ENCLOSING
-        if row.name.startswith(f"{name}."):
-            return Nearness.INSIDE
-    if (
-        row.origin_path == path
-        and row.state == State.MOVED
-        and (not name or _same_name(row.origin_name, name))
-    ):
-        return Nearness.WAS_HERE
-    if row.path == path:
-        return Nearness.SIBLING
-    if seed.problem and (typed := _bare_name(seed)) and _same_name(row.origin_name, typed):
-        return Nearness.WAS_HERE
-    if path and is_found and not row.name:
-        if row.path == ".":
-            return Nearness.REPOSITORY
-        if path.startswith(f"{row.path}/"):
-            return Nearness.DIRECTORY
-    return Nearness.INSIDE if path and row.path.startswith(f"{path}/") else None
-
-
-def _same_name(qualified: str, typed: str) -> bool:
-    return qualified == typed or qualified.endswith(f".{typed}")
-
-
-def _load(chosen: list[tuple[Section, Nearness, _Row]], trusted_only: bool) -> list[Hit]:
+def _load(chosen: list[tuple[Section, Nearness, Row]], trusted_only: bool) -> list[Hit]:
     keys = [row.key for _, _, row in chosen]
     loaded = {record.key: record for record in among(Record.objects.defer(*_UNSHOWN), "key", keys)}
     evidence = defaultdict(list)

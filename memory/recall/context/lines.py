@@ -2,14 +2,15 @@
 
 from memory.graph.places import Place, State
 from memory.models import Record
-from memory.recall.context.gather import SHORT_ADVICE, Hit, Nearness
+from memory.recall.context.gather import SHORT_ADVICE, Hit
+from memory.recall.context.nearness import GUESSES, Nearness
 from memory.recall.text import counted, one_line
 from memory.store.standing import Trust
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 
 _LONG, _MEDIUM, _SHORT, _TITLE = 1200, 400, SHORT_ADVICE, 200
-_MOST_EVIDENCE = 5
+MOST_EVIDENCE = 5
 
 
 def full(hit: Hit, notes: str) -> str:
@@ -23,12 +24,12 @@ def full(hit: Hit, notes: str) -> str:
     )
     parts = "".join(f" ({name}: {one_line(text, limit)})" for name, text, limit in details if text.strip())
     lines = [f"- {_headline(record, _LONG)}{parts}{notes}"]
-    for fact in hit.evidence[:_MOST_EVIDENCE]:
+    for fact in hit.evidence[:MOST_EVIDENCE]:
         # Anyone can attach evidence, so it must not borrow the decision's review.
         trust = f" [{fact.trust}]" if record.trust == Trust.REVIEWED != fact.trust else ""
         lines.append(f"  evidence: {_statement(fact, _MEDIUM)}{_tags(fact)}{trust}")
-    if len(hit.evidence) > _MOST_EVIDENCE:
-        lines.append(f"  evidence: … and {len(hit.evidence) - _MOST_EVIDENCE} more")
+    if len(hit.evidence) > MOST_EVIDENCE:
+        lines.append(f"  evidence: … and {len(hit.evidence) - MOST_EVIDENCE} more")
     return "\n".join(lines)
 
 
@@ -56,6 +57,8 @@ def notes(code: Code, hit: Hit, seeds: set[Place]) -> str:
         parts.append(f"moved to: {hit.place}")
     elif hit.nearness is Nearness.REPOSITORY:
         parts.append("on: the whole repository")
+    elif hit.nearness in GUESSES:
+        parts.append(f"from a guessed seed, on: {hit.place}")
     elif hit.place not in seeds or len(seeds) > 1:
         parts.append(f"on: {hit.place}")
     if record.drifted and record.status != "superseded":

@@ -1,13 +1,15 @@
 """Laying an answer out in the peer's sections, within its budgets."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from memory.recall.context import lines, structure
-from memory.recall.context.gather import Found, Nearness, Section
-from memory.recall.refs import Resolution
-from memory.recall.text import counted, echo, one_line
-from memory.store.encoding import Json
+from memory.graph.places import Place
+from memory.recall.context import explain, lines, structure
+from memory.recall.context.findings import Findings
+from memory.recall.context.gather import Found, Hit, Section
+from memory.recall.context.nearness import Nearness
+from memory.recall.text import counted, one_line
 from memory.sync.code import Code
 
 OPENING = (
@@ -16,6 +18,7 @@ OPENING = (
 CLOSING = "If one of these no longer holds, replace it with `supersede_decision`."
 EMPTY = "No context found."
 MAP = "## Structural map"
+ELSEWHERE = "## Nearest anchored records (not anchored to your files)"
 HEADINGS = {
     Section.MISTAKES: "## ⚠ Known mistakes & gotchas",
     Section.DECISIONS: "## Decisions",
@@ -30,82 +33,124 @@ _NOUNS = {
     Section.PROPOSALS: "proposal",
     Section.RELATED: "related record",
 }
-_MOST_NOTES = 5
+# Each of these is all that some seed has, so it is told in full although it is only related.
+_TOLD_IN_FULL = (Nearness.WAS_HERE, Nearness.IN_DIRECTORY, Nearness.GUESSED, Nearness.AROUND_GUESSED)
+_SHORTEST_NOTE = 40
+_COUNT_OF_NOTES = len("\n… and 10,000 more.")
 
 
-class Budgets(NamedTuple):
-    memory: int
-    structure: int
+class Answer(NamedTuple):
+    text: str
+    shown: list[str]  # The ids of its records.
 
 
-def answer(
-    code: Code,
-    seeds: list[Resolution],
-    found: Found,
-    surroundings: structure.Surroundings,
-    budgets: Budgets,
-    problems: list[Json],
-) -> str:
-    notes = _notes(seeds, found, problems, max(budgets) // 3)
+class _Line(NamedTuple):
+    section: Section
+    text: str
+    size: int  # With its heading, if it is the first under it.
+    is_shortened: bool
+    ids: list[str]
+
+
+@dataclass
+class _Fitted:
+    lines: list[_Line] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
+
+    @property
+    def shown(self) -> list[str]:
+        return [uid for line in self.lines for uid in line.ids]
+
+    def blocks(self, prefix: str = "") -> dict[Section, str]:
+        texts = defaultdict(list)
+        for line in self.lines:
+            texts[line.section].append(line.text)
+        return {
+            section: "\n".join((prefix + heading, *texts[section]))
+            for section, heading in HEADINGS.items()
+            if section in texts
+        }
+
+
+def answer(findings: Findings) -> Answer:
+    code, budgets, found = findings.code, findings.budgets, findings.found
+    has_map = bool(budgets.structure and findings.surroundings.nodes)
+    notes = _notes(findings, has_map=has_map)
     # Everything but the map is paid for from the memory budget, if there is one.
     frame = sum(len(block) + 2 for block in (OPENING, *notes))
-    sections, closing = _fit(code, seeds, found, budgets.memory - frame)
     map_budget = budgets.structure - (0 if budgets.memory else frame) - len(MAP) - 2
-    map_lines = structure.lines(code, surroundings, map_budget) if budgets.structure else []
-    blocks = [
-        "\n".join((heading, *sections[section])) for section, heading in HEADINGS.items() if sections[section]
-    ]
-    if map_lines:
-        before_map = sum(bool(sections[section]) for section in Section if section <= Section.FACTS)
-        blocks.insert(before_map, "\n".join((MAP, *map_lines)))
+    map_lines = structure.lines(code, findings.surroundings, map_budget) if has_map else []
+    the_map = ["\n".join((MAP, *map_lines))] if map_lines else []
+    if not findings.elsewhere.is_empty:
+        return _with_records_from_elsewhere(findings, the_map, notes, budgets.memory - frame)
+    fitted = _fit(code, {each.literal.place for each in findings.readings}, found, budgets.memory - frame)
+    sections = fitted.blocks()
+    blocks = list(sections.values())
+    blocks[(before := sum(section <= Section.FACTS for section in sections)) : before] = the_map
     if not blocks:
-        return "\n\n".join((*(closing or [EMPTY]), *notes))
-    return "\n\n".join((OPENING, *blocks, *notes, *closing))
+        return Answer("\n\n".join((*(fitted.closing or [EMPTY]), *notes)), [])
+    return Answer("\n\n".join((OPENING, *blocks, *notes, *fitted.closing)), fitted.shown)
 
 
-def _fit(
-    code: Code, seeds: list[Resolution], found: Found, room: int
-) -> tuple[dict[Section, list[str]], list[str]]:
+def _with_records_from_elsewhere(
+    findings: Findings, the_map: list[str], notes: list[str], room: int
+) -> Answer:
+    fitted = _fit(findings.code, set(), findings.elsewhere, room - len(ELSEWHERE) - len(EMPTY) - 4)
+    top = [OPENING, *the_map] if the_map else [EMPTY]
+    if not fitted.lines:
+        return Answer("\n\n".join((*top, *notes)), [])
+    block = "\n".join((ELSEWHERE, *([] if the_map else [OPENING]), *fitted.blocks("#").values()))
+    return Answer("\n\n".join((*top, *notes, block, *fitted.closing)), fitted.shown)
+
+
+def _fit(code: Code, seeds: set[Place], found: Found, room: int) -> _Fitted:
     """Give each record its line, best first: in full while there is room, then short, then only counted."""
-    places = {seed.place for seed in seeds}
-    sections: dict[Section, list[str]] = defaultdict(list)
-    taken: list[tuple[Section, int, bool]] = []
+    taken: list[_Line] = []
     cut = Counter(found.unloaded)
-    as_evidence: set[str] = set()
+    shown: set[str] = set()
+    with_a_line: set[str] = set()
+    headed: set[Section] = set()
     is_full = False
     for hit in found.hits:
-        if hit.record.key in as_evidence:
+        if hit.record.uid in shown:
             continue
         if not is_full:
-            notes = lines.notes(code, hit, places)
-            is_direct = hit.nearness < Nearness.WAS_HERE and hit.section is not Section.RELATED
-            heading = 0 if sections[hit.section] else len(HEADINGS[hit.section]) + 2
-            line = whole = lines.full(hit, notes) if is_direct else lines.short(hit, notes)
-            if heading + len(line) + 1 > room - len(_left_out(Counter([hit.section]), 1)):
-                line = lines.short(hit, notes)
-            is_full = heading + len(line) + 1 > room
+            # A task can put a fact before the decision that it supports.
+            hit = replace(hit, evidence=[fact for fact in hit.evidence if fact.uid not in with_a_line])
+            line = _line(hit, lines.notes(code, hit, seeds), room, is_first=hit.section not in headed)
+            is_full = line.size > room
         if is_full:
             cut[hit.section] += 1
             continue
-        sections[hit.section].append(line)
-        taken.append((hit.section, heading + len(line) + 1, line != whole))
-        room -= taken[-1][1]
-        if is_direct and line == whole:
-            as_evidence.update(fact.key for fact in hit.evidence)
+        taken.append(line)
+        shown.update(line.ids)
+        with_a_line.add(hit.record.uid)
+        headed.add(hit.section)
+        room -= line.size
     # The count of what was cut needs room too, and takes it from the last lines.
     while (
-        (count := _left_out(cut, sum(shortened for *_, shortened in taken)))
+        (count := _left_out(cut, sum(line.is_shortened for line in taken)))
         and taken
         and len(count) + 2 > room
     ):
-        section, size, _ = taken.pop()
-        sections[section].pop()
-        cut[section] += 1
-        room += size
+        line = taken.pop()
+        cut[line.section] += 1
+        room += line.size
     closing = [count] if count else []
     if taken and room >= len(count) + len(CLOSING) + 4:
         closing.append(CLOSING)
-    return sections, closing
+    return _Fitted(taken, closing)
+
+
+def _line(hit: Hit, notes: str, room: int, *, is_first: bool) -> _Line:
+    frame = 1 + (len(HEADINGS[hit.section]) + 2 if is_first else 0)
+    is_direct = hit.nearness < Nearness.WAS_HERE and hit.section is not Section.RELATED
+    short, ids = lines.short(hit, notes), [hit.record.uid]
+    whole = lines.full(hit, notes) if is_direct or hit.nearness in _TOLD_IN_FULL else short
+    if whole == short or frame + len(whole) > room - len(_left_out(Counter([hit.section]), 1)):
+        return _Line(hit.section, short, frame + len(short), whole != short, ids)
+    ids += [fact.uid for fact in hit.evidence[: lines.MOST_EVIDENCE]]
+    return _Line(hit.section, whole, frame + len(whole), False, ids)
 
 
 def _left_out(cut: Counter[Section], shortened: int) -> str:
@@ -115,35 +160,40 @@ def _left_out(cut: Counter[Section], shortened: int) -> str:
     return f"Over the memory budget: {'; '.join(counts)}." if counts else ""
 
 
-def _notes(seeds: list[Resolution], found: Found, problems: list[Json], room: int) -> list[str]:
-    """What the caller must know to judge the answer: seeds that were not read, and records left out."""
-    blocks = {
-        "## How your seeds were read": [
-            f"- {echo(seed.ref)}: read as {one_line(str(seed.place))}"
-            for seed in seeds
-            if not seed.problem and seed.ref.path.rstrip("/") != seed.place.path
-        ],
-        "## Not in the code graph": [
-            f"- {echo(seed.ref)}: {one_line(seed.explain(), 600)}." for seed in seeds if seed.problem
-        ],
-        "## Damaged store files": [
-            f"- {one_line(item['path'])}: {one_line(item['cause'])}." for item in problems
-        ],
-        "## Why this is empty": []
-        if seeds
-        else ["No seed was given. Name the files or symbols of your task."],
-    }
-    present = {heading: items for heading, items in blocks.items() if items}
-    notes = [_block(heading, items, room // len(present)) for heading, items in present.items()]
-    if found.untrusted:
-        notes.append(f"Left out as not reviewed: {counted(found.untrusted, 'record')}.")
-    return notes
+def _notes(findings: Findings, *, has_map: bool) -> list[str]:
+    """They get a third of the budget that pays for them, or all of it if nothing else needs it."""
+    found, budgets = findings.found, findings.budgets
+    blocks = explain.blocks(findings, is_empty=found.is_empty and not has_map)
+    untrusted = (
+        [f"Left out as not reviewed: {counted(found.untrusted, 'record')}."] if found.untrusted else []
+    )
+    budget = budgets.memory or budgets.structure or findings.code.config.budgets_memory
+    room = budget - (len(OPENING) if has_map else len(EMPTY)) - sum(len(line) + 2 for line in untrusted) - 2
+    if not found.is_empty or (has_map and not budgets.memory):
+        room = min(room, budget // 3)
+    fitted = {}
+    # The shortest goes first, and leaves what it does not need to the others.
+    for left, heading in enumerate(
+        sorted(blocks, key=lambda name: sum(map(len, blocks[name]))), -len(blocks)
+    ):
+        fitted[heading] = _block(heading, blocks[heading], room // -left - 2)
+        room -= len(fitted[heading]) + 2 if fitted[heading] else 0
+    notes = [fitted[heading] for heading in blocks if fitted[heading]]
+    if cut := len(blocks) - len(notes):
+        notes.append(f"No room for {counted(cut, 'note')}.")
+    return [*notes, *untrusted]
 
 
 def _block(heading: str, items: list[str], room: int) -> str:
-    shown = [one_line(items[0], max(room, 80))]
-    for item in items[1:_MOST_NOTES]:
-        if sum(map(len, shown)) + len(item) > room:
+    """Empty if not even the start of one item fits."""
+    if len(whole := "\n".join((heading, *items))) <= room:
+        return whole
+    room -= len(heading) + 1 + (_COUNT_OF_NOTES if len(items) > 1 else 0)
+    if room < _SHORTEST_NOTE:
+        return ""
+    shown = [one_line(items[0], room)]
+    for item in items[1:]:
+        if len("\n".join((*shown, item))) > room:
             break
         shown.append(item)
     more = [f"… and {len(items) - len(shown):,} more."] if len(items) > len(shown) else []

@@ -1,5 +1,6 @@
 """The code around the seeds: what they hold, what they use, and what uses them."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,12 +8,14 @@ from memory.graph import edges
 from memory.graph.edges import Edge, Edges
 from memory.graph.places import Place, Target
 from memory.recall.refs import Resolution
+from memory.recall.seeds import Reading
 from memory.recall.text import counted, one_line
 from memory.sync.code import Code
 
 # These keep an answer about a much-used symbol, or about many seeds, as quick as any other.
 SEEDS_WITH_EDGES = 8
 FILES_SEARCHED_FOR_USES = 24
+_AFTER_EXACT_SEEDS = 10
 _DOCUMENTS = (".md", ".markdown", ".rst", ".txt", ".adoc")
 _OUTWARD = {"calls": "called by", "inherits": "base of", "imports": "imported by"}
 _INWARD = {"calls": "calls", "inherits": "extends", "imports": "imports"}
@@ -28,6 +31,8 @@ class Surroundings:
     nodes: dict[Place, Node] = field(default_factory=dict)
     # Symbols tied to a seed by a certain edge. Their records are related.
     neighbours: set[Place] = field(default_factory=set)
+    # For each seed, the other files that a certain edge ties it to.
+    links: dict[Place, set[str]] = field(default_factory=lambda: defaultdict(set))
     gaps: list[str] = field(default_factory=list)
 
     @property
@@ -39,25 +44,35 @@ class Surroundings:
             self.nodes[place] = Node(rank, role)
 
 
-def around(code: Code, seeds: list[Resolution]) -> Surroundings:
-    result, graph = Surroundings(), Edges(code.tree)
-    found = [seed for seed in seeds if not seed.problem]
-    for seed in found:
-        _add_contents(code, result, seed)
-    linked = [seed.place for seed in found if seed.target in (Target.SYMBOL, Target.FILE)]
-    unsearched = 0
-    for place in linked[:SEEDS_WITH_EDGES]:
-        users = _possible_users(code, place)
-        unsearched += len(users[FILES_SEARCHED_FOR_USES:])
-        for edge in graph.outgoing(*place):
-            _add_edge(result, place, edge, edge.target, _OUTWARD)
-        for edge in graph.incoming(*place, users[:FILES_SEARCHED_FOR_USES]):
-            _add_edge(result, place, edge, edge.source, _INWARD)
+def around(code: Code, readings: list[Reading]) -> Surroundings:
+    """What a guess brings is the first to be cut, and its neighbours bring no records."""
+    exact = [reading.literal for reading in readings if not reading.literal.problem]
+    guesses = [reading.guess for reading in readings if reading.guess and not reading.guess.problem]
+    result, guessed, graph = Surroundings(), Surroundings(), Edges(code.tree)
+    linked = unsearched = 0
+    for part, seeds in ((result, exact), (guessed, guesses)):
+        for seed in seeds:
+            _add_contents(code, part, seed)
+            if seed.target in (Target.SYMBOL, Target.FILE) and (linked := linked + 1) <= SEEDS_WITH_EDGES:
+                unsearched += _add_edges(code, graph, part, seed.place)
+    for place, node in guessed.nodes.items():
+        result.add(place, node.rank + _AFTER_EXACT_SEEDS, node.role)
+    result.links.update(guessed.links)
     if unsearched:
         result.gaps.append(f"{counted(unsearched, 'more file')} may use these seeds, and went unsearched.")
-    if len(linked) > SEEDS_WITH_EDGES:
+    if linked > SEEDS_WITH_EDGES:
         result.gaps.append(f"Calls and imports are shown for the first {SEEDS_WITH_EDGES} seeds only.")
     return result
+
+
+def _add_edges(code: Code, graph: Edges, result: Surroundings, place: Place) -> int:
+    """Returns how many files went unsearched."""
+    users = _possible_users(code, place)
+    for edge in graph.outgoing(*place):
+        _add_edge(result, place, edge, edge.target, _OUTWARD)
+    for edge in graph.incoming(*place, users[:FILES_SEARCHED_FOR_USES]):
+        _add_edge(result, place, edge, edge.source, _INWARD)
+    return len(users[FILES_SEARCHED_FOR_USES:])
 
 
 def _add_contents(code: Code, result: Surroundings, seed: Resolution) -> None:
@@ -106,6 +121,8 @@ def _add_edge(result: Surroundings, seed: Place, edge: Edge, other: Place, verbs
     if seed.name or edge.relation == "imports":
         role = f"{verb} {seed.name or seed.path}" + (" (inferred)" if edge.inferred else "")
         result.add(shown, 5 if edge.inferred else 3, role)
+    if not edge.inferred:
+        result.links[seed].add(other.path)
     if not edge.inferred and other.name and seed.name:
         result.neighbours.add(other)
 

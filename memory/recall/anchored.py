@@ -1,0 +1,47 @@
+"""Which files carry records in force, and how many."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Count, Q
+
+from memory.graph.places import FOUND, Target
+from memory.models import Anchor, Repository
+from memory.store import times
+from memory.store.standing import Trust
+
+
+class AnchoredFiles:
+    def __init__(self, repository: Repository, *, trusted_only: bool = False) -> None:
+        self._repository = repository
+        self._trusted_only = trusted_only
+
+    def among(self, paths: Collection[str]) -> dict[str, int]:
+        return self._counts(Q(path__in=paths))
+
+    def under(self, folder: str) -> dict[str, int]:
+        counts = self._counts(Q(path__startswith=f"{folder}/"))
+        # SQLite matches a prefix in any letter case.
+        return {path: count for path, count in counts.items() if path.startswith(f"{folder}/")}
+
+    def are_at_least(self, count: int) -> bool:
+        """Whether the repository has so many, which is quicker to tell than how many it has."""
+        return bool(self._anchors().values_list("path").distinct().order_by("path")[count - 1 : count])
+
+    def _counts(self, where: Q) -> dict[str, int]:
+        rows = self._anchors().filter(where).values_list("path")
+        return dict(rows.annotate(count=Count("record_id", distinct=True)))
+
+    def _anchors(self) -> Any:
+        anchors = Anchor.objects.filter(
+            Q(record__valid_to=None) | Q(record__valid_to__gt=times.now()) | Q(record__contested=True),
+            repository=self._repository,
+            state__in=FOUND,
+            target__in=(Target.SYMBOL, Target.FILE),
+            record__status="accepted",
+        )
+        return anchors.filter(record__trust=Trust.REVIEWED) if self._trusted_only else anchors
+
+
+def fullest_first(counts: dict[str, int]) -> list[str]:
+    return sorted(counts, key=lambda path: (-counts[path], path))
