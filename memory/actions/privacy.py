@@ -31,7 +31,7 @@ def make_private(project: Project) -> None:
             # After a last line that has no end, ours has none, so that taking it out restores every byte.
             is_open = bool(rules) and not rules.endswith(b"\n")
             _write(layout, rules + (b"\n" + _entry(path) if is_open else _entry(path) + b"\n"))
-        if tracking.untracked(layout.top, path, ignored=False):
+        if tracking.untracked(layout.top, path):
             _write(layout, rules)
             raise Conflict(
                 f"A `!` rule in a .gitignore makes git see {path}, whatever else is ignored.",

@@ -1,5 +1,7 @@
-"""The peer's packed records: `archive/*.jsonl` and `shards/*.shard`. We read them and never write them."""
+"""The peer's packed records: `archive/*.jsonl` and `shards/*.shard`."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +10,8 @@ from memory.store.encoding import Damaged, decode, parse
 from memory.store.fields import Fields
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 
-_SHARD_FOLDERS = RECORD_FOLDERS | {"entity": Folder.ENTITIES, "bindings": Folder.BINDINGS}
+SHARD_FOLDERS = RECORD_FOLDERS | {"entity": Folder.ENTITIES, "bindings": Folder.BINDINGS}
+_TYPES = {folder: name for name, folder in SHARD_FOLDERS.items()}
 _OPEN = ("proposed", "accepted")
 
 
@@ -25,7 +28,7 @@ class Copy(NamedTuple):
             raise Damaged("it is larger than the limit of 1 MB")
         fields = Fields(parse(self.line))
         if self.in_shard:
-            folder = _SHARD_FOLDERS[fields.choice("type", _SHARD_FOLDERS)]
+            folder = SHARD_FOLDERS[fields.choice("type", SHARD_FOLDERS)]
             return Key(folder, fields.id("id", required=True)), fields.get("body")
         folder = RECORD_FOLDERS[fields.choice("record_type", RECORD_FOLDERS)]
         body = {name: value for name, value in fields.values.items() if name != "record_type"}
@@ -69,3 +72,21 @@ def choose(copies: Iterable[Copy]) -> tuple[str, Any]:
     if archived and isinstance(body, dict) and str(body.get("status") or "proposed").lower() in _OPEN:
         return archived[-1]
     return path, body
+
+
+def archive_line(key: Key, body: Any) -> str:
+    return _text(body | {"record_type": _TYPES[key.folder]}, (", ", ": "))
+
+
+def shard_line(key: Key, body: Any) -> str:
+    return f'{{"type":"{_TYPES[key.folder]}","id":"{key.id}","body":{_text(body, (",", ":"))}}}'
+
+
+def shard_of(key: Key, count: int) -> str:
+    return f"shards/{hashlib.sha256(key.id.encode()).digest()[0] * count // 256:02x}.shard"
+
+
+def _text(value: Any, separators: tuple[str, str]) -> str:
+    """Half a surrogate pair that came from a file goes back as its escape."""
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=separators)
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -41,6 +41,23 @@ def write(store: Path, files: Mapping[str, str]) -> None:
                 temporary.unlink()
 
 
+def remove(store: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Remove {path in the store: content}, and return those that stay because they hold something else.
+
+    An editor or git takes no lock of ours. Raises OSError.
+    """
+    changed = []
+    for path, content in files.items():
+        with suppress(FileNotFoundError):
+            if (store / path).read_bytes() == content:
+                (store / path).unlink()
+            else:
+                changed.append(path)
+    for folder in {(store / path).parent for path in files}:
+        system.flush_folder(folder)
+    return changed
+
+
 def _sweep(store: Path) -> None:
     """Remove what a killed writer left. No other writer is running."""
     for leftover in store.glob(f"{_PREFIX}*.tmp"):
