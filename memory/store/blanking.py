@@ -1,7 +1,7 @@
 """Blanking known secrets in stored objects, and telling such a change from a rewrite."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from memory.store.secrets import BLANK
@@ -29,6 +29,15 @@ def with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
         return {name: with_texts(item, change) if is_text(name) else item for name, item in value.items()}
     return value
+
+
+def texts_of(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        yield from (text for item in value for text in texts_of(item))
+    elif isinstance(value, dict):
+        yield from texts_of([item for name, item in value.items() if is_text(name)])
 
 
 def blank(text: str, secrets: Collection[str]) -> str:
