@@ -1,6 +1,5 @@
 """Reading each copy of an object, from the disk or from a commit."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -14,14 +13,8 @@ from memory.store.fields import Fields
 from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
 from memory.store.packs import Copy
 
-CONFLICT = "it holds git conflict markers; resolve the merge"
 SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 _ID_FIELDS = {Folder.DOMAINS: "domain_id", Folder.ENTITIES: "entity_id"}
-_MARKERS = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
-
-
-def has_conflict(text: str) -> bool:
-    return bool(_MARKERS.search(text))
 
 
 def is_pack(path: str) -> bool:

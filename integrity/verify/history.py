@@ -5,14 +5,14 @@ from contextlib import closing, suppress
 from typing import Any
 
 from integrity.verify import top_files, transitions
-from integrity.verify.copies import Files, declared_key, has_conflict, is_pack, is_store_file, key_of
+from integrity.verify.copies import Files, declared_key, is_pack, is_store_file, key_of
 from integrity.verify.inventory import Inventory
 from integrity.verify.report import Code, Report
 from integrity.verify.transitions import Grounds
 from memory.git import baseline
 from memory.git.objects import Objects
 from memory.store import schema
-from memory.store.encoding import Damaged, Json
+from memory.store.encoding import Damaged, Json, has_markers
 from memory.store.events import EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 
@@ -112,7 +112,6 @@ class _Comparison:
         for folder in RECORD_FOLDERS.values():
             grounds = self.grounds[Key(folder, event["record_id"])]
             grounds.accepted |= is_rival and verdict == "accept"
-            grounds.rejected |= is_rival and verdict == "reject"
             grounds.ended |= verdict == "reject" or event["type"] == EventType.RETIRED
 
     def _check_object(self, key: Key) -> None:
@@ -141,7 +140,7 @@ class _Comparison:
             declared = declared_key(path, self.before.loose(path))
         except Damaged:
             had_bindings = f"{Folder.BINDINGS}/{path.partition('/')[2]}" in self.before.paths
-            if had_bindings or has_conflict(self.before.read(path).decode("latin-1")):
+            if had_bindings or has_markers(self.before.read(path).decode("latin-1")):
                 self._deleted(path, "it")
         else:
             if declared and not self.stock.has(*declared):
@@ -157,7 +156,7 @@ class _Comparison:
             return
         old = {key for key, _ in self.before.opened(path, self.before.lines(path))}
         if path in self.now.paths:
-            is_sound = not any(map(has_conflict, self.before.lines(path)))
+            is_sound = not any(map(self.before.lines(path)))
             if is_sound and {key for key, _ in self.now.opened(path, self.now.lines(path))} - old:
                 self.report.add(Code.ILLEGAL_FIELD_CHANGE, path, "lines were added; write a new segment")
         elif any(self.stock.has(*key) and not self.stock.packs_of(key) for key in old):

@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 
 from integrity.verify import cache
 from integrity.verify.copies import (
-    CONFLICT,
     SUFFIXES,
     Files,
     declared_key,
-    has_conflict,
     is_pack,
     is_store_file,
     key_of,
@@ -125,8 +123,6 @@ def _pack(stock: Inventory, path: str, report: Report) -> list[list[Any]]:
         return []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
-            if has_conflict(line):
-                raise Damaged(CONFLICT)
             if line:
                 rows.append(_packed_row(stock, Copy(path, line)))
         except Damaged as damage:

@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from integrity.verify.copies import CONFLICT, has_conflict
 from integrity.verify.report import Code, Report
 from memory.errors import StoreUnavailable
 from memory.store import config, marker
-from memory.store.encoding import Damaged, read_text
+from memory.store.encoding import Damaged, has_markers, read_text
 
 MARKER_FILE = "format"
 SHARDED_FORMAT = 2
 _OTHERS = (".gitattributes", ".gitignore", "stamping_live_since", "domain-snapshot.json")
+_CONFLICT = "it holds git conflict markers; resolve the merge"
 _EARLY_FORMATS = range(2, 7)  # 0.2 to 0.6
 
 
@@ -27,11 +27,11 @@ def check(store: Path, report: Report) -> bool:
         return False
     _check_marker(store, report)
     if problem := config.load(store).problem:
-        conflict = has_conflict(_text(store / config.FILE))
-        report.add(Code.BAD_CONFIG, config.FILE, CONFLICT if conflict else problem)
+        conflict = has_markers(_text(store / config.FILE))
+        report.add(Code.BAD_CONFIG, config.FILE, _CONFLICT if conflict else problem)
     for name in (MARKER_FILE, *_OTHERS):
-        if has_conflict(_text(store / name)):
-            report.add(Code.PARSE_ERROR, name, CONFLICT)
+        if has_markers(_text(store / name)):
+            report.add(Code.PARSE_ERROR, name, _CONFLICT)
     return True
 
 

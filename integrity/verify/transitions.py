@@ -10,7 +10,6 @@ from memory.store import blanking, times
 from memory.store.encoding import Json
 from memory.store.layout import Folder, Key
 from memory.store.secrets import redacted
-from memory.store.standing import OPEN
 
 # Where each status can lead, in any number of steps.
 _LATER = {
@@ -50,8 +49,7 @@ class Grounds:
     """
 
     accepted: bool = False  # By a review that knew of none that the earlier state had.
-    rejected: bool = False  # Likewise.
-    ended: bool = False  # It was retired, or rejected in any way.
+    ended: bool = False  # It was retired, or rejected.
     superseded: bool = False
     blanked: set[str] = field(default_factory=set)  # The fields that a `redacted` event names.
 
@@ -103,12 +101,8 @@ def _status_faults(key: Key, old: str, new: str, grounds: Grounds) -> Iterator[F
     reachable = {old, *later.get(old, ())}
     if old in _REFUSED and grounds.accepted:
         reachable |= {"accepted", *later["accepted"]}
-    if old != "superseded" and grounds.rejected:
-        reachable |= set(_REFUSED)
-    if old not in OPEN and grounds.superseded:
+    if grounds.superseded:
         reachable.add("superseded")
-    if old not in OPEN and grounds.ended and key.folder is Folder.DECISIONS:
-        reachable.add("deprecated")
     if new not in reachable:
         yield Fault(Code.ILLEGAL_STATUS_JUMP, f"{key.id} was {old}, so it cannot become {new}")
 
@@ -118,15 +112,18 @@ def _end_faults(old: Json, new: Json, grounds: Grounds) -> Iterator[Fault]:
         return
     if "valid_to" not in new:
         yield Fault(Code.VALID_TO_UNSET, "`valid_to` was removed; write a successor to bring a record back")
-    elif not (grounds.ended or grounds.superseded):
+    elif not (_is_merged_end(old, new) and (grounds.ended or grounds.superseded)):
         yield Fault(Code.VALID_TO_CHANGED, "`valid_to` was changed; it is set once")
+
+
+def _is_merged_end(old: Json, new: Json) -> bool:
+    """A merge keeps the first of two ends, but not that of a rejection which it overrules."""
+    return bool(new["valid_to"] < old["valid_to"] or new["status"] != old["status"] == "rejected")
 
 
 def _may_sign(old: Json, new: Json, grounds: Grounds) -> bool:
     is_first = old["status"] == "proposed" and not old.keys() & _RATIFIER
-    return (
-        (is_first and new["status"] not in ("proposed", "rejected")) or grounds.accepted or grounds.rejected
-    )
+    return (is_first or grounds.accepted) and new["status"] not in ("proposed", "rejected")
 
 
 def _is_blanked(name: str, old: Any, new: Any) -> bool:

@@ -1,6 +1,7 @@
 """A folder's files as they were where this line of history left another."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,12 @@ def is_blob(content: bytes, blob: str) -> bool:
     if digest(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == blob:
         return True
     return b"\r\n" in content and is_blob(content.replace(b"\r\n", b"\n"), blob)
+
+
+def was_ever_committed(folder: Path, paths: Sequence[str]) -> bool:
+    """On any branch, or in a stash."""
+    options = ("--all", "--full-history", "--max-count=1")
+    return bool(find_layout(folder) and run(folder, "rev-list", *options, paths=paths))
 
 
 def _resolved(folder: Path, revision: str) -> str:
