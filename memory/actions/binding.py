@@ -1,15 +1,17 @@
 """Tying a record to code: its entities, its bindings file, and the anchor entries of its events."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from memory import limits
 from memory.actions.drafts import Scrubber, one_of
 from memory.errors import InvalidInput
 from memory.graph import edges
 from memory.graph.places import Place, Target
-from memory.models import Anchor, Domain, Entity
+from memory.models import Anchor, Domain, Entity, PackedCopy, Repository
 from memory.models.repository import uid_of
 from memory.recall import refs
 from memory.recall.refs import Ref, Resolution
@@ -92,8 +94,13 @@ class Binder:
     def label(self, name: str, tier: int = schema.TAG_TIER) -> None:
         self._bind(entity_for(self.change, name, None)[0], name, tier, "affects")
 
-    def finish(self) -> None:
-        """Stage the bindings file, with the domains that the new anchors lie in."""
+    def finish(self, staying: Iterable[Anchor] = ()) -> None:
+        """Stage the bindings file, with the domains that the new anchors lie in.
+
+        An anchor among `staying` gets its binding back, if a merge or a stopped writer left only its event.
+        """
+        for anchor in staying:
+            self._add(uid_of(anchor.entity_id), schema.CODE_TIER, anchor.relation)
         for domain in Domain.objects.filter(repository=self.change.repository, status="accepted").order_by(
             "key"
         ):
@@ -110,10 +117,13 @@ class Binder:
                 )
             self.change.replace(self.key, [written for _, written in merged])
 
-    def _bind(self, entity_id: str, name: str, tier: int, relation: str) -> None:
+    def _add(self, entity_id: str, tier: int, relation: str) -> None:
         self._added.setdefault(
             entity_id, {"entity_id": entity_id, "tier": tier, "relation": relation, "weight": 1.0}
         )
+
+    def _bind(self, entity_id: str, name: str, tier: int, relation: str) -> None:
+        self._add(entity_id, tier, relation)
         self.entities[entity_id] = {"entity_id": entity_id, "canonical_name": name, "tier": tier}
 
 
@@ -124,13 +134,23 @@ def entity_for(change: Change, name: str, path: str | None) -> tuple[str, Place]
     if known := sorted(twins.values_list("uid", "file_path", "name")):
         return known[0][0], Place(*known[0][1:])
     if identity not in change.new_entities:
-        uid = change.new_id()
+        uid = _free_entity_id(change.repository, name, path)
         change.new_entities[identity] = uid, Place(path or "", name)
         descriptor = None if path is None else {"name": name, "file_path": path or None}
         kind = "abstract" if path is None else "concrete"
         entity = {"entity_id": uid, "canonical_name": name, "kind": kind, "descriptor": descriptor}
         change.create(Key(Folder.ENTITIES, uid), entity)
     return change.new_entities[identity]
+
+
+def _free_entity_id(repository: Repository, name: str, path: str | None) -> str:
+    """The id that another branch would give it too. One whose entity is pinned or damaged is passed over."""
+    for attempt in count():
+        key = Key(Folder.ENTITIES, names.entity_id(name, path, attempt))
+        is_packed = PackedCopy.objects.filter(repository=repository, subject=key.path).exists()
+        if not (is_packed or os.path.lexists(repository.store_path / key.path)):
+            break
+    return key.id
 
 
 def snapshot(code: Code, target: Target, place: Place, *, exists: bool = True) -> Json:

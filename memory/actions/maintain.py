@@ -22,7 +22,7 @@ from memory.recall.text import echo
 from memory.store import digests, standing
 from memory.store.encoding import Json
 from memory.store.events import Actor, EventType
-from memory.store.standing import Happening, Trust
+from memory.store.standing import Contest, Happening, Trust
 from memory.sync import anchors as anchoring
 from memory.sync import derive
 from memory.sync.code import Code
@@ -154,15 +154,26 @@ def answer_request(change: Change, request: Event, granted: bool, reason: str) -
     return True
 
 
-def append_review(change: Change, item: Ratifiable, verdict: str, reason: str, digest: str = "") -> None:
-    after = [review.id for review in standing.last_reviews(_events(change, item.uid))]
+def append_review(
+    change: Change,
+    item: Ratifiable,
+    verdict: str,
+    reason: str,
+    digest: str = "",
+    *,
+    staged: Sequence[str] = (),
+) -> None:
+    """It takes the place of the earlier verdicts, and of those `staged` in this change."""
+    has_overruled_end = isinstance(item, Record) and item.file_valid_to and not item.valid_to
+    reinstates = verdict == "accept" and (item.file_status not in standing.OPEN or has_overruled_end)
     change.append(
         EventType.REVIEWED,
         item.uid,
         verdict=verdict,
         digest=digest or item.digest,
         reason=reason,
-        after=after,
+        after=[*standing.settled_by_review(_events(change, item.uid)), *staged],
+        action=standing.REINSTATE if reinstates else "",
     )
 
 
@@ -171,7 +182,7 @@ def _events(change: Change, uid: str) -> list[Happening]:
 
 
 def _anchors(record: Record) -> list[Anchor]:
-    return records.anchors_by_record([record.key])[record.key]
+    return records.anchors_by_record([record.key], with_twins=True)[record.key]
 
 
 def _open_record(repository: Repository, uid: str) -> Record:
@@ -258,7 +269,7 @@ def _anchors_named(code: Code, record: Record, ref: Ref) -> list[Anchor]:
             )
         ]
     if len({anchor.place for anchor in matches}) != 1:
-        listed = ", ".join(str(anchor.place) for anchor in anchors) or "none"
+        listed = ", ".join(dict.fromkeys(str(anchor.place) for anchor in anchors)) or "none"
         raise NotFound(
             f"{echo(typed)} does not name one anchor of {record.uid}.", fix=f"Its anchors: {listed}."
         )
@@ -291,9 +302,9 @@ def _move(
             )
         else:
             outcome.anchors.append(binder.anchor(resolution))
+    binder.finish(staying)
     if not (binder.entries or leaving or request):
         return outcome
-    binder.finish()
     # An entity's first entry takes the place of an anchor that the peer wrote, so that one gets an entry too.
     shared = [
         entry_of(a) for a in staying if a.origin_details is None and key_of(a)["entity_id"] in binder.entities
@@ -312,10 +323,10 @@ def _move(
     entity_ids = [entry["entity_id"] for entry in (*map(key_of, staying), *binder.entries)]
     digest = digests.with_anchors(record.text_digest, entity_ids)
     if record.trust == Trust.REVIEWED and record.status == "accepted" and digest != record.digest:
-        if change.by.is_person:
-            append_review(change, record, "accept", "", digest)
-        else:
+        if not change.by.is_person:
             outcome.notes.append(
                 "A person reviewed this record with other anchors, so it now needs a new review."
             )
+        elif record.contest in ("", Contest.RIVALS):  # A review would settle any other contest in passing.
+            append_review(change, record, "accept", "", digest)
     return outcome

@@ -1,19 +1,21 @@
 """Verdicts on decisions, facts, domains, and agents' requests."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from memory.actions import maintain, succession
+from django.db.models import Q
+
+from memory.actions import maintain, merging, succession
 from memory.actions.binding import entity_for
 from memory.actions.drafts import Scrubber
 from memory.errors import Conflict, NotAllowed, SidegraphError
 from memory.models import Domain, Event, Record, Repository
 from memory.models.records import Ratifiable
-from memory.recall import records
+from memory.recall import conflicts, records
 from memory.recall.text import echo
 from memory.store.encoding import storable
 from memory.store.events import Actor
-from memory.store.standing import OPEN, Trust
+from memory.store.standing import OPEN, Contest, Trust
 from memory.sync import freshness
 from memory.sync.writing import Change, writing
 
@@ -31,10 +33,30 @@ class Verdict:
     outcome: str  # accepted or dropped
     is_repeat: bool = False  # It stood so already, and nothing was written.
     evidence: list[str] = field(default_factory=list)  # The facts that went with it.
+    rivals: list[str] = field(default_factory=list)  # Those that it ended; on a repeat, those still in force.
+
+    def __str__(self) -> str:
+        rivals = ", ".join(self.rivals)
+        if self.is_repeat:
+            contest = f", and contested until a person accepts it or {rivals} is dropped" if rivals else ""
+            return f"{self.outcome} already{contest}"
+        evidence = f", with its evidence {', '.join(self.evidence)}" if self.evidence else ""
+        return self.outcome + evidence + (f", in place of {rivals}" if rivals else "")
 
 
-def accept(repository: Repository, uid: str, *, by: Actor, reason: str = "", seen: Seen = None) -> Verdict:
-    """Accept a proposal with its proposed evidence, or, as a person, vouch for an accepted record."""
+def accept(
+    repository: Repository,
+    uid: str,
+    *,
+    by: Actor,
+    reason: str = "",
+    seen: Seen = None,
+    along_with: Collection[str] = (),
+) -> Verdict:
+    """Accept a proposal with its proposed evidence, or, as a person, vouch for an accepted record.
+
+    This settles a contest, and a person's choice ends the rivals. `along_with` is being accepted too.
+    """
     reason = Scrubber().optional("reason", reason)
     with writing(repository, by, f"Accept {echo(uid)}", about=[uid]) as change:
         item = _subject(repository, uid, seen)
@@ -42,26 +64,25 @@ def accept(repository: Repository, uid: str, *, by: Actor, reason: str = "", see
             return Verdict(
                 item.uid, "accepted", is_repeat=not maintain.answer_request(change, item, True, reason)
             )
-        if item.is_open and item.file_status == "rejected":
-            raise Conflict(
-                f"Two branches disagreed about {item.uid}, and their merge kept the rejected file.",
-                fix="Restore the accepted file from git and accept again, or supersede it.",
-            )
         if not item.is_open:
             raise Conflict(
                 f"{item.uid} is no longer open: it is {_ended(item)}.", fix="Supersede it to bring it back."
             )
-        verdict = Verdict(item.uid, "accepted")
-        if item.status == "accepted" and (
-            not by.is_person or (item.trust == Trust.REVIEWED and not item.contested)
-        ):
-            verdict.is_repeat = True
+        rivals = conflicts.rivals_of(item)
+        if item.contest == Contest.TEXT:
+            raise Conflict(f"{item.uid} has two texts.", fix=conflicts.remedy_for(item, rivals))
+        if _stands_accepted(item, by):
             _finish(change, item)
-            return verdict
+            return Verdict(item.uid, "accepted", is_repeat=True, rivals=[rival.uid for rival in rivals])
         if refusal := _needs_person(change, item):
             raise NotAllowed(refusal, fix="Ask one to accept it in the admin, or with `sidegraph ratify`.")
+        verdict = Verdict(item.uid, "accepted")
+        for rival in rivals if by.is_person else ():
+            _check_choice(item, rival, seen, along_with)
+            _reject(change, rival, f"{item.uid} was chosen instead.")
+            verdict.rivals.append(rival.uid)
         _accept(change, item, reason)
-        for fact in _proposed_evidence(repository, item):
+        for fact in _undecided_evidence(repository, item):
             if (seen is None or seen.get(fact.uid) == fact.digest) and not _needs_person(change, fact):
                 _accept(change, fact, "")
                 verdict.evidence.append(fact.uid)
@@ -83,12 +104,12 @@ def reject(repository: Repository, uid: str, *, by: Actor, reason: str = "", see
             return verdict
         if item.status == "superseded":
             raise Conflict(f"{item.uid} is superseded.", fix=succession.point_to_successor(item))
-        if item.status == "accepted" and not by.is_person and (item.guarded or isinstance(item, Record)):
-            raise NotAllowed(f"{item.uid} is accepted, not proposed.", fix="Supersede or retire it instead.")
+        if item.status == "accepted" and not by.is_person:
+            _check_agent_may_reject(change, item)
         _reject(change, item, reason)
-        for fact in _proposed_evidence(repository, item):
+        for fact in _undecided_evidence(repository, item):
             others = Record.objects.filter(evidence__fact=fact).exclude(pk=item.pk)
-            if not others.exclude(status="rejected").exists():
+            if not others.exclude(status="rejected").exists() and (by.is_person or not fact.guarded):
                 _reject(change, fact, f"The decision that it supports, {item.uid}, was rejected.")
                 verdict.evidence.append(fact.uid)
     return verdict
@@ -109,12 +130,14 @@ def ratify(
         try:
             if uid in accepted and uid in dropped:
                 raise Conflict("It is both to be accepted and to be dropped.", fix="Choose one.")
-            verdict = (reject if uid in dropped else accept)(repository, uid, by=by, reason=reason)
+            if uid in dropped:
+                verdict = reject(repository, uid, by=by, reason=reason)
+            else:
+                verdict = accept(repository, uid, by=by, reason=reason, along_with=accepted)
         except SidegraphError as error:
             outcomes[echo(uid, 200)] = f"error: {error}"
         else:
-            evidence = f", with its evidence {', '.join(verdict.evidence)}" if verdict.evidence else ""
-            outcomes[echo(uid, 200)] = verdict.outcome + (" already" if verdict.is_repeat else evidence)
+            outcomes[echo(uid, 200)] = str(verdict)
     return outcomes
 
 
@@ -134,6 +157,34 @@ def _ended(item: Ratifiable) -> str:
     return "expired" if item.status in OPEN else item.status
 
 
+def _stands_accepted(item: Ratifiable, by: Actor) -> bool:
+    if by.is_person:
+        return item.status == "accepted" and item.trust == Trust.REVIEWED and not item.contested
+    # An agent's retry must not end a rival that a merge has brought meanwhile.
+    return item.status == "accepted" and item.contest in ("", Contest.RIVALS)
+
+
+def _check_choice(item: Ratifiable, rival: Ratifiable, seen: Seen, along_with: Collection[str]) -> None:
+    if rival.uid.upper() in (uid.strip().upper() for uid in along_with):
+        raise Conflict(f"{item.uid} and {rival.uid} are rivals.", fix="Accept one; that ends the other.")
+    if seen is not None and seen.get(rival.uid) != rival.digest:
+        raise EditedMeanwhile(
+            f"Accepting {item.uid} would end {rival.uid}, whose text was not shown to you.", fix="Read both."
+        )
+
+
+def _check_agent_may_reject(change: Change, item: Ratifiable) -> None:
+    """It may settle a contest in which no person has spoken, as it may retire such a record."""
+    if item.contested:
+        if item.guarded or change.config.review_required:
+            raise NotAllowed(
+                f"Only a person can settle the contest over {item.uid}.",
+                fix="Ask one to use the admin or `sidegraph ratify`.",
+            )
+    elif item.guarded or isinstance(item, Record):
+        raise NotAllowed(f"{item.uid} is accepted, not proposed.", fix="Supersede or retire it instead.")
+
+
 def _needs_person(change: Change, item: Ratifiable) -> str:
     if change.by.is_person:
         return ""
@@ -143,8 +194,12 @@ def _needs_person(change: Change, item: Ratifiable) -> str:
     return f"A person reviewed {guard.uid}, so only a person can accept this." if guard else ""
 
 
-def _proposed_evidence(repository: Repository, item: Ratifiable) -> list[Record]:
-    facts = Record.objects.filter(supported__decision_id=item.key, status="proposed").order_by("key")
+def _undecided_evidence(repository: Repository, item: Ratifiable) -> list[Record]:
+    """Evidence goes with its decision, so it was given the decision's opposite verdicts too."""
+    undecided = Q(status="proposed", contested=False)
+    if item.contest == Contest.VERDICTS:
+        undecided |= Q(contest=Contest.VERDICTS)
+    facts = Record.objects.filter(undecided, supported__decision_id=item.key).order_by("key")
     if uids := list(facts.values_list("uid", flat=True)):
         freshness.catch_up(repository, records=uids)
     return list(facts.all()) if uids else []
@@ -155,15 +210,24 @@ def _finish(change: Change, item: Ratifiable) -> None:
         succession.finish(change, each)
 
 
+def _review(change: Change, item: Ratifiable, verdict: str, reason: str) -> None:
+    found = []
+    if item.clash == Contest.VERDICTS:
+        file = succession.file_of(item)
+        found = merging.record_opposite_verdicts(change, file)
+        change.replace(file, change.read(file))  # Without its conflict markers.
+    maintain.append_review(change, item, verdict, reason, staged=found)
+
+
 def _accept(change: Change, item: Ratifiable, reason: str) -> None:
-    maintain.append_review(change, item, "accept", reason)
+    _review(change, item, "accept", reason)
     succession.accept(change, item)
     if isinstance(item, Domain):
         entity_for(change, f"domain:{item.slug}", None)
 
 
 def _reject(change: Change, item: Ratifiable, reason: str) -> None:
-    maintain.append_review(change, item, "reject", reason)
+    _review(change, item, "reject", reason)
     if isinstance(item, Domain):
         succession.end(change, item, "dropped")
     elif item.file_status != "rejected":

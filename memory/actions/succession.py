@@ -52,7 +52,7 @@ def end(change: Change, item: Ratifiable, status: str) -> None:
     # The peer has no deprecated fact: there, the end date alone retires it.
     if not (status == "deprecated" and item.type_name == "fact"):
         fields["status"] = status
-    if isinstance(item, Record) and item.valid_to is None:
+    if isinstance(item, Record) and item.file_valid_to is None:
         fields["valid_to"] = times.write(max(change.now, item.valid_from))
     if fields:
         change.amend(file_of(item), **fields)

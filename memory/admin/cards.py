@@ -12,10 +12,10 @@ from memory.actions import succession
 from memory.graph.places import Place
 from memory.models import Domain, Event, Record, Support
 from memory.models.records import Ratifiable
-from memory.recall import records
+from memory.recall import conflicts, records
 from memory.recall.text import printable
 from memory.store.encoding import Json
-from memory.store.standing import Trust
+from memory.store.standing import Contest, Trust
 from memory.sync import anchors as anchoring
 
 Item = Ratifiable | Event
@@ -31,6 +31,8 @@ class Card:
     anchors: list[Json] = field(default_factory=list)
     evidence: list["Card"] = field(default_factory=list)
     links: list[tuple[str, "Card"]] = field(default_factory=list)
+    rivals: list["Card"] = field(default_factory=list)  # Accepting it ends these.
+    contest: str = ""
     labels: list[str] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
 
@@ -47,7 +49,7 @@ class Card:
     def can_accept(self) -> bool:
         item = self.item
         settled = isinstance(item, Ratifiable) and item.trust == Trust.REVIEWED and not item.contested
-        return self.can_reject and not settled
+        return self.can_reject and not settled and getattr(item, "contest", "") != Contest.TEXT
 
 
 def url_of(item: Item) -> str:
@@ -89,6 +91,10 @@ def brief(items: Sequence[Item]) -> list[Card]:
     for each in result:
         each.evidence = [card(fact) for fact in evidence[each.item.pk]]
         each.links = [(label, card(other)) for label, other in _earlier(each.item)]
+        if isinstance(each.item, Ratifiable) and each.item.contested:
+            rivals = conflicts.rivals_of(each.item)
+            anchors |= records.anchors_by_record(rival.pk for rival in rivals)
+            each.rivals, each.contest = list(map(card, rivals)), conflicts.cause_of(each.item, rivals)
     return result
 
 

@@ -56,7 +56,7 @@ class RatifiableAdmin(VerdictAdmin):
         badges = [
             item.status,
             *(["reviewed"] if item.trust == "reviewed" else []),
-            *getattr(item, "flags", ()),
+            *getattr(item, "flags", ["contested"] if item.contested else []),
         ]
         return format_html_join(
             " ", '<span class="badge badge-{0}">{0}</span>', ((badge,) for badge in badges)
@@ -102,7 +102,7 @@ class FactAdmin(RecordAdmin):
 @admin.register(Domain, site=site)
 class DomainAdmin(RatifiableAdmin):
     list_display = ["headline", "slug", "standing", "repository"]
-    list_filter = [RepositoryFilter, StatusFilter, "trust"]
+    list_filter = [RepositoryFilter, StatusFilter, "trust", "contested"]
     search_fields = ["=uid", "slug", "title", "summary"]
     ordering = ["slug"]
 

@@ -1,6 +1,7 @@
 """Accept and reject, on a record's page and as actions on a list. A verdict names the text that was shown."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -22,7 +23,6 @@ from memory.sync.writing import ChangePending
 
 # More cannot be read on one page, and a verdict is about text that was read.
 MOST_AT_ONCE = 100
-_GIVE = {"accept": review.accept, "reject": review.reject}
 
 
 class VerdictAdmin(MirrorAdmin):
@@ -54,7 +54,7 @@ class VerdictAdmin(MirrorAdmin):
         if not self.has_ratify_permission(request):
             raise PermissionDenied
         verdict = request.POST.get("verdict", "")
-        if verdict in _GIVE and self._has_reason(request, verdict):
+        if verdict in self.actions and self._has_reason(request, verdict):
             self._give(request, [item], verdict)
         return redirect(cards.url_of(item))
 
@@ -89,14 +89,16 @@ class VerdictAdmin(MirrorAdmin):
             return False
         return True
 
-    def _give(self, request: HttpRequest, items: Iterable[Any], verdict: str) -> None:
+    def _give(self, request: HttpRequest, items: Sequence[Any], verdict: str) -> None:
         user: Any = request.user
         by = Actor(user.get_full_name() or user.get_username(), "admin", is_person=True)
         seen = dict(pair.rpartition(":")[::2] for pair in request.POST.getlist("seen"))
-        done = evidence = 0
+        accept = partial(review.accept, along_with=[item.uid for item in items])
+        give = accept if verdict == "accept" else review.reject
+        done = evidence = rivals = 0
         for item in items:
             try:
-                given = _GIVE[verdict](
+                given = give(
                     item.repository, item.uid, by=by, reason=request.POST.get("reason", ""), seen=seen
                 )
             except SidegraphError as error:
@@ -104,9 +106,11 @@ class VerdictAdmin(MirrorAdmin):
                 messages.add_message(request, level, f"“{one_line(cards.title_of(item), 80)}”: {error}")
             else:
                 done, evidence = done + 1, evidence + len(given.evidence)
+                rivals += len(given.rivals)
         if done:
             what = counted(done, str(self.opts.verbose_name))
             along = f", and {counted(evidence, 'supporting fact')}" if evidence else ""
+            along += f", and ended {counted(rivals, 'rival')}" if rivals else ""
             messages.success(
                 request, f"{verdict.capitalize()}ed {what}{along}. Commit the store to share this."
             )

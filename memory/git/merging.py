@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from memory.git.layout import find_layout
 from memory.git.runner import GitError, read_config, run
@@ -34,15 +35,19 @@ def register(folder: Path, patterns: Sequence[str], program: Path) -> bool:
     return _add_lines(layout.common_dir / "info" / "attributes", lines) or bool(stale)
 
 
-def merge_lines(base: Path, ours: Path, theirs: Path) -> bool:
-    """git's own merge, into `ours`. False if it left conflict markers there."""
-    try:
-        run(Path.cwd(), "merge-file", *_LABELS, *(str(file.absolute()) for file in (ours, base, theirs)))
-    except GitError as error:
-        if not 0 < (error.status or 0) < 128:
-            raise
-        return False
-    return True
+def merge_lines(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """git's own merge, and whether it is free of conflict markers."""
+    with TemporaryDirectory() as folder:
+        sides = {Path(folder, "ours"): ours, Path(folder, "base"): base, Path(folder, "theirs"): theirs}
+        for file, content in sides.items():
+            file.write_bytes(content)
+        conflicts = 0
+        try:
+            run(Path.cwd(), "merge-file", *_LABELS, *map(str, sides), config={})
+        except GitError as error:
+            if not 0 < (conflicts := error.status or 0) < 128:
+                raise
+        return Path(folder, "ours").read_bytes(), not conflicts
 
 
 def patches_mentioning(root: Path, folder: str, text: str) -> str:
@@ -54,7 +59,7 @@ def patches_mentioning(root: Path, folder: str, text: str) -> str:
 
 
 def _command(program: Path) -> str:
-    """A program that is gone or fails has not touched %A. git would keep that one side, so it merges lines."""
+    """A program that is gone or fails leaves %A as it was: one side alone. So then git merges the lines."""
     return (
         f'p={shlex.quote(program.as_posix()).replace("%", "%%")}; [ -x "$p" ] || p={DRIVER}; c=$(cksum <%A); '
         '"$p" merge-file -- %O %A %B %P || '

@@ -1,7 +1,7 @@
 """The mirror of the files in git. Only `PendingChange` and `Usage` hold what cannot be rebuilt."""
 
 from memory.models.code import Anchor, Memo, SourceFile, Term
-from memory.models.files import PackedCopy, StoreFile, StoreProblem
+from memory.models.files import ConflictedFile, PackedCopy, StoreFile, StoreProblem
 from memory.models.links import Binding, Entity, Event, Initiative, Support
 from memory.models.outbox import PendingChange
 from memory.models.records import Decision, Domain, Fact, Record
@@ -11,6 +11,7 @@ from memory.models.usage import FoldedLog, Usage
 __all__ = [
     "Anchor",
     "Binding",
+    "ConflictedFile",
     "Decision",
     "Domain",
     "Entity",

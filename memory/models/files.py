@@ -35,6 +35,18 @@ class PackedCopy(Mirrored):
         return f"{self.subject} in {self.pack}"
 
 
+class ConflictedFile(Mirrored):
+    """A file with git's conflict markers. It is a `StoreProblem` too only if its sides cannot be merged."""
+
+    path = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "path"], name="conflicted_path")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
 class StoreProblem(Mirrored):
     """A file, or a line of one, that is left out of the memory."""
 

@@ -31,6 +31,7 @@ class Ratifiable(Stored):
     ratified_by = models.TextField(blank=True)
     ratified_at = models.DateTimeField(null=True, blank=True)
     file_status = models.CharField(max_length=12)
+    clash = models.CharField(max_length=12, blank=True, help_text="What the sides of its file disagree on.")
 
     # These follow from the record's file together with its events, bindings and successors.
     status = models.CharField(max_length=12, default="proposed")
@@ -38,6 +39,7 @@ class Ratifiable(Stored):
     digest = models.CharField(max_length=64, help_text="Of the text and anchors; a verdict names it.")
     edited = models.BooleanField("edited since review", default=False)
     contested = models.BooleanField(default=False)
+    contest = models.CharField(max_length=12, blank=True, help_text="Why it is contested.")
     guarded = models.BooleanField(default=False, help_text="A person gave its last verdict.")
 
     _loaded: dict[str, Any]
@@ -102,7 +104,7 @@ class Ratifiable(Stored):
 
 class RecordRows(MirroredRows["Record"]):
     def unexpired(self) -> Self:
-        # A record that one branch rejected has an end date, but is served while that verdict is contested.
+        # A contested record is served until someone decides, even if one side gave it an end date.
         return self.filter(
             models.Q(valid_to=None) | models.Q(valid_to__gt=timezone.now()) | models.Q(contested=True)
         )
@@ -135,6 +137,7 @@ class Record(Ratifiable):
     layer = models.CharField(max_length=12, choices=_choices(schema.LAYERS), blank=True)
     valid_from = models.DateTimeField()
     valid_to = models.DateTimeField(null=True, blank=True)
+    file_valid_to = models.DateTimeField(null=True, blank=True, help_text="A verdict can overrule it.")
     text_digest = models.CharField(max_length=64)
     repeat_key = models.CharField(max_length=32)
 

@@ -15,7 +15,7 @@ from memory.recall import records, refs
 from memory.recall.paging import Page
 from memory.recall.refs import Ref
 from memory.recall.text import echo
-from memory.store import config, names
+from memory.store import config, names, schema
 from memory.store.encoding import Json, storable
 from memory.sync import freshness
 from memory.sync.code import Code
@@ -125,14 +125,19 @@ def find_entity(repository: Repository, ref: Ref) -> Json:
     entities = _entities_for(code, ref)
     if not entities:
         return {"found": False}
-    anchors = list(Anchor.objects.filter(entity__in=entities))
+    anchors = list(Anchor.objects.filter(entity__in=entities).select_related("record"))
     today = {anchor.entity_id: anchor.place for anchor in anchors if anchor.is_found}
     # Twins, and two spellings of one symbol, are one answer.
     if len({today.get(entity.key, entity.identity) for entity in entities}) > 1:
         candidates = [{"entity_id": entity.uid, **_descriptor(entity)} for entity in entities]
         return {"found": False, "candidates": candidates}
     lost = {(anchor.record_id, anchor.entity_id): anchor.state for anchor in anchors if not anchor.is_found}
-    bindings = Binding.objects.filter(entity__in=entities).order_by("record_id")
+    # A record is listed once, though twins bind it twice, or a merge left it the anchor without the binding.
+    rows = Binding.objects.filter(entity__in=entities).values_list(
+        "record_id", "record__type", "entity_id", "tier"
+    )
+    tied = [*((row.record_id, row.record.type, row.entity_id, schema.CODE_TIER) for row in anchors), *rows]
+    bindings = {row[0]: row for row in sorted(tied, key=lambda row: (row[0], row[2]))}
     entity = entities[0]
     return {
         "found": True,
@@ -147,9 +152,7 @@ def find_entity(repository: Repository, ref: Ref) -> Json:
                 "tier": tier,
                 "status": _BINDING_STATUS[lost.get((record, bound), State.LIVE)],
             }
-            for record, record_type, bound, tier in bindings.values_list(
-                "record_id", "record__type", "entity_id", "tier"
-            )
+            for record, record_type, bound, tier in bindings.values()
         ],
     }
 

@@ -1,10 +1,14 @@
 """What waits for a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Q
 
 from memory.graph.places import Place
 from memory.models import Anchor, Domain, Event, Record, Repository
-from memory.recall import records
+from memory.models.records import Ratifiable
+from memory.recall import conflicts, records
 from memory.recall.text import counted, one_line
 from memory.sync import freshness
 
@@ -18,26 +22,31 @@ class Queue:
     records: list[Record]
     domains: list[Domain]
     requests: list[Event]  # Agents' requests to change records that a person reviewed.
+    contested: list[Ratifiable] = field(default_factory=list)
 
     @property
     def ids(self) -> list[str]:
+        """What can be accepted all at once. A contest needs a choice."""
         return [item.uid for items in (self.records, self.domains, self.requests) for item in items]
 
 
 def waiting(repository: Repository) -> Queue:
     freshness.fresh(repository, everything=True)
+    proposed = Q(repository=repository, status="proposed", contested=False)
     return Queue(
-        list(records.rows(repository).filter(status="proposed").order_by("type", "valid_from", "key")),
-        list(Domain.objects.filter(repository=repository, status="proposed").order_by("key")),
+        list(Record.objects.filter(proposed).order_by("type", "valid_from", "key")),
+        list(Domain.objects.filter(proposed).order_by("key")),
         list(Event.objects.filter(repository=repository, awaiting=True).order_by("key")),
+        conflicts.contested(repository),
     )
 
 
 def as_text(repository: Repository, budget_chars: int | None = None) -> str:
     """Each item whole, since a verdict must not rest on part of a text."""
     queue = waiting(repository)
-    anchors = records.anchors_by_record(record.key for record in queue.records)
+    anchors = records.anchors_by_record(item.key for item in (*queue.records, *queue.contested))
     items = [
+        *(("Contested:", _contested(item, anchors[item.key])) for item in queue.contested),
         *(
             (f"{record.type.capitalize()}s:", _record(record, anchors[record.key]))
             for record in queue.records
@@ -60,8 +69,19 @@ def as_text(repository: Repository, budget_chars: int | None = None) -> str:
 
 
 def _item(uid: str, label: str, title: str, details: dict[str, str]) -> str:
-    lines = (f"  {name + ':':<14}{one_line(value)}" for name, value in details.items() if value)
-    return "\n".join((f"{uid}  [{one_line(label)}] {one_line(title)}", *lines))
+    return "\n".join((f"{uid}  [{one_line(label)}] {one_line(title)}", *_lines(details)))
+
+
+def _lines(details: dict[str, str]) -> list[str]:
+    return [f"  {name + ':':<14}{one_line(value)}" for name, value in details.items() if value]
+
+
+def _contested(item: Any, anchors: list[Anchor]) -> str:
+    rivals = conflicts.rivals_of(item)
+    details = {"contested": conflicts.cause_of(item, rivals), "to settle": conflicts.remedy_for(item, rivals)}
+    return "\n".join(
+        (_domain(item) if isinstance(item, Domain) else _record(item, anchors), *_lines(details))
+    )
 
 
 def _record(record: Record, anchors: list[Anchor]) -> str:

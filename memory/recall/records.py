@@ -80,19 +80,21 @@ def in_full(code: Code, record: Record) -> Json:
     labels = Binding.objects.filter(record=record, tier__lt=schema.CODE_TIER)
     return record_object(record, anchors) | {
         "anchors": details,
-        "labels": sorted(labels.values_list("entity__canonical_name", flat=True)),
+        "labels": sorted(set(labels.values_list("entity__canonical_name", flat=True))),
         "evidence": record_objects(evidence),
         "superseded_by": sorted(rows(repository).filter(supersedes=record.uid).values_list("uid", flat=True)),
         "events": [event_object(event) for event in sorted(events, key=lambda event: event.uid)],
     }
 
 
-def anchors_by_record(keys: Iterable[str]) -> dict[str, list[Anchor]]:
-    anchors = defaultdict(list)
-    for anchor in sorted(
-        among(Anchor.objects.all(), "record_id", keys), key=lambda row: (row.place, row.written)
-    ):
-        anchors[anchor.record_id].append(anchor)
+def anchors_by_record(keys: Iterable[str], *, with_twins: bool = False) -> dict[str, list[Anchor]]:
+    """Two branches can give a record one anchor by two entities. It is listed once, unless `with_twins`."""
+    found = among(Anchor.objects.all(), "record_id", keys)
+    anchors: dict[str, list[Anchor]] = defaultdict(list)
+    for anchor in sorted(found, key=lambda row: (row.place, row.written, not row.drifted, row.entity_id)):
+        own = anchors[anchor.record_id]
+        if with_twins or not own or (own[-1].place, own[-1].written) != (anchor.place, anchor.written):
+            own.append(anchor)
     return anchors
 
 

@@ -12,12 +12,20 @@ from memory import limits
 
 Json = dict[str, Any]
 
-_CONFLICT = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
+_CONFLICT = re.compile(r"^(<{7,}|>{7,})( |\r?$)", re.MULTILINE)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Damaged(Exception):
     """A file or a line cannot be used. The message is the cause, as a clause."""
+
+
+class Conflicted(Damaged):
+    """The text holds git's conflict markers. `memory.store.merge_files` can read it as both sides."""
+
+
+def has_markers(text: str) -> bool:
+    return bool(_CONFLICT.search(text))
 
 
 def read_bytes(path: str | Path, limit: int = limits.RECORD_FILE_BYTES) -> bytes:
@@ -68,8 +76,8 @@ def parse(text: str) -> Any:
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        if _CONFLICT.search(text):
-            raise Damaged("it holds git conflict markers; resolve the merge") from None
+        if has_markers(text):
+            raise Conflicted("it holds git conflict markers; resolve the merge") from None
         if not text.strip():
             raise Damaged("it is empty") from None
         raise Damaged(f"it is not valid JSON ({error.msg}: line {error.lineno})") from None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memory import system
 from memory.errors import StoreUnavailable
-from memory.store import config, times, writer
+from memory.store import config, writer
 from memory.store.encoding import Damaged, read_text
 from memory.store.layout import DEFAULT_NAME, PACK_SUFFIXES, Folder
 
@@ -13,7 +13,10 @@ MARKER = "sidegraph-store 0.6.0\n"
 NEWEST_FORMAT = 2
 # The newest release of the peer whose files are known to be read correctly.
 NEWEST_PEER = (0, 18)
-_OWN_NAMES = {*Folder, *PACK_SUFFIXES, config.FILE, "stamping_live_since", "index.db"}
+STAMPING = "stamping_live_since"
+# No record of a new store is older than the stamping of ratifiers. With no date, two `init`s agree.
+_STAMPED_FROM_THE_START = "1970-01-01T00:00:00+00:00\n"
+_OWN_NAMES = {*Folder, *PACK_SUFFIXES, config.FILE, STAMPING, "index.db"}
 
 
 def check(store: Path) -> None:
@@ -63,7 +66,7 @@ def create(store: Path) -> bool:
         if is_new:
             wanted[config.FILE] = config.TEMPLATE
             # The peer would add this on first use, and so dirty the checkout.
-            wanted["stamping_live_since"] = f"{times.now().isoformat()}\n"
+            wanted[STAMPING] = _STAMPED_FROM_THE_START
         wanted["format"] = MARKER
         writer.write(store, {name: text for name, text in wanted.items() if not (store / name).exists()})
     return is_new

@@ -7,6 +7,7 @@ import re
 from memory.graph.places import Place, Target
 
 REPOSITORY_NAME = "/"
+_ULID_DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 def normal_path(path: str) -> str:
@@ -27,6 +28,16 @@ def entity_identity(name: str, path: str | None) -> str:
             name = posixpath.basename(path)
         name = name.strip().lstrip(".").partition("(")[0].lower()
     return hashlib.sha256(repr((name, path)).encode()).hexdigest()[:32]
+
+
+def entity_id(name: str, path: str | None, attempt: int = 0) -> str:
+    """An id in the form of a ULID that every branch gives this very spelling, so their files are equal.
+
+    A later `attempt` is for when the entity that had the id has been pinned to other code.
+    """
+    number = int(hashlib.sha256(ascii((name, path, attempt)).encode()).hexdigest(), 16)
+    # The zeros keep the part that a ULID's time would fill within the past.
+    return "00" + "".join(_ULID_DIGITS[number >> shift & 31] for shift in range(0, 120, 5))
 
 
 def descriptor_name(target: str, place: Place) -> str:

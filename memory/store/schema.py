@@ -11,6 +11,7 @@ from memory.store.fields import Fields
 from memory.store.layout import Folder, Key
 from memory.store.names import entity_identity, normal_path
 from memory.store.secrets import redacted
+from memory.store.standing import Contest
 
 KINDS = ("adr", "lesson", "constraint", "gotcha")
 MISTAKES = ("lesson", "constraint", "gotcha")
@@ -22,6 +23,8 @@ SCOPES = ("repo", "module", "global")
 PROVENANCE = ("source", "ref", "author", "session_id", "graph_version", "commit")
 SLUG = re.compile(r"[a-z0-9][a-z0-9-]*")
 TAG_TIER, DOMAIN_TIER, CODE_TIER = 0, 1, 2
+# How a text begins when a merge has put two versions of it side by side.
+TORN = "[merge conflict] "
 
 
 def read(key: Key, value: Any) -> Json:
@@ -59,9 +62,15 @@ def _record(fields: Fields, text: dict[str, str], links: list[str]) -> Json:
         **{name: redacted(value) for name, value in text.items()},
         "valid_from": valid_from,
         "valid_to": valid_to,
+        "file_valid_to": valid_to,
+        "clash": _clash(*text.values()),
         # Of the text as it is in the file, so that a better secret filter never undoes a review.
         "text_digest": digests.of([*text.values(), values["supersedes"], *links]),
     }
+
+
+def _clash(*texts: str) -> str:
+    return Contest.TEXT.value if f"\0{TORN}" in "\0".join(("", *texts)) else ""
 
 
 def _decision(fields: Fields) -> Json:
@@ -106,6 +115,7 @@ def _domain(fields: Fields) -> Json:
         "parent_id": fields.id("parent_id"),
         "path_prefixes": prefixes,
         "seed_anchors": seeds,
+        "clash": _clash(title, summary),
         "digest": digests.of(
             [slug, title, summary, *prefixes, *(v for seed in seeds for v in seed.values())]
         ),

@@ -1,7 +1,7 @@
 """A record's effective state: a pure function of the files, whatever order they arrived in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -22,6 +22,19 @@ class Trust(StrEnum):
 TRUST_WEIGHTS = {"reviewed": 1.0, "derived": 0.9, "unreviewed": 0.7, "external": 0.5}
 
 
+class Contest(StrEnum):
+    """Why a record is contested. It has the first that applies."""
+
+    TEXT = "text"  # Its file holds two versions of a text.
+    VERDICTS = "verdicts"  # One branch accepted it, and another rejected it.
+    ANCHORS = "anchors"  # Two branches moved one of its anchors to different code.
+    RIVALS = "rivals"  # Another record replaces the same one, or another domain has its slug.
+
+
+# The `action` of an acceptance that overrules an ending. The peer's rules keep that ending in the file.
+REINSTATE = "reinstate"
+
+
 class Happening(NamedTuple):
     """An event, reduced to what decides state."""
 
@@ -36,30 +49,68 @@ class Standing:
     status: str
     trust: str = Trust.UNREVIEWED
     edited: bool = False
-    contested: bool = False
+    contest: str = ""
     # A person gave its last verdict, so only a person may undo that. Editing the text does not lift this.
     guarded: bool = False
+    # It is in force against a verdict, so an end date in its file does not count.
+    overrules_end: bool = False
+
+    @property
+    def contested(self) -> bool:
+        return bool(self.contest)
 
 
 def last_reviews(events: Sequence[Happening]) -> list[Happening]:
     """The reviews that no later one knew of. There are several when branches were reviewed apart."""
-    reviews = [event for event in events if event.type == EventType.REVIEWED]
-    known = {earlier for review in reviews for earlier in review.details.get("after", ())}
-    return [review for review in reviews if review.id not in known]
+    return _unanswered(events, EventType.REVIEWED)
 
 
-def own_standing(file_status: str, digest: str, source: str, events: Sequence[Happening]) -> Standing:
-    """The state that a record has before its successors are considered."""
+def settled_by_review(events: Sequence[Happening]) -> list[str]:
+    """The events that a review given now knows of, and so takes the place of."""
+    verdicts = (*last_reviews(events), *_unanswered(events, EventType.RETIRED))
+    return [*(event.id for event in verdicts), *rival_moves(events)]
+
+
+def unrecorded_verdicts(events: Iterable[Happening]) -> list[str]:
+    """Of `accept` and `reject`, those that no review gives. The peer's verdicts leave no event."""
+    given = {event.details["verdict"] for event in events if event.type == EventType.REVIEWED}
+    return [verdict for verdict in ("accept", "reject") if verdict not in given]
+
+
+def _known_to_reviews(events: Iterable[Happening]) -> set[str]:
+    return {
+        uid for event in events if event.type == EventType.REVIEWED for uid in event.details.get("after", ())
+    }
+
+
+def _unanswered(events: Sequence[Happening], type: EventType) -> list[Happening]:
+    found = [event for event in events if event.type == type]
+    known = _known_to_reviews(events) if found else ()
+    return [event for event in found if event.id not in known]
+
+
+def own_standing(
+    file_status: str,
+    digest: str,
+    source: str,
+    events: Sequence[Happening],
+    *,
+    clash: str = "",
+    equal_digests: Collection[str] = (),
+) -> Standing:
+    """The state that a record has before its successors are considered.
+
+    `clash` is what the sides of its file disagree on. `equal_digests` name the same anchors by twin entities.
+    """
     standing = Standing(file_status)
     # An agent can name any source, but what it writes through us has a capture event.
     if source == "doc-import" and not any(event.type == EventType.CAPTURED for event in events):
         standing.trust = Trust.DERIVED
-    if not events:
+    if not (events or clash):
         return standing
     reviews = last_reviews(events)
     accepts = [review for review in reviews if review.details["verdict"] == "accept"]
-    of_this_text = [review for review in accepts if review.details.get("digest") == digest]
-    rejected = len(accepts) < len(reviews)
+    of_this_text = [review for review in accepts if review.details.get("digest") in (digest, *equal_digests)]
     standing.guarded = any(review.by_person for review in reviews)
     standing.edited = bool(accepts) and not of_this_text
     if standing.edited:
@@ -67,16 +118,39 @@ def own_standing(file_status: str, digest: str, source: str, events: Sequence[Ha
     elif any(review.by_person for review in of_this_text):
         standing.trust = Trust.REVIEWED
 
-    # An event lands before the record's file changes, and can arrive without it, so it decides too.
-    if file_status in OPEN and any(event.type == EventType.RETIRED for event in events):
-        standing.status = "deprecated"
-    elif accepts and rejected and file_status in (*OPEN, "rejected"):
-        standing.status, standing.contested = "accepted", True
-    elif rejected and file_status in OPEN:
-        standing.status = "rejected" if file_status == "proposed" else "deprecated"
-    elif of_this_text and file_status == "proposed":
+    if file_status != "superseded":
+        opposed = clash == Contest.VERDICTS and bool(unrecorded_verdicts(events))
+        _apply_verdicts(standing, events, accepts, rejected=len(accepts) < len(reviews), opposed=opposed)
+    if of_this_text and standing.status == "proposed":
         standing.status = "accepted"
+    if standing.status in OPEN:
+        if clash == Contest.TEXT:
+            standing.contest = Contest.TEXT
+        elif not standing.contest and rival_moves(events):
+            standing.contest = Contest.ANCHORS
     return standing
+
+
+def _apply_verdicts(
+    standing: Standing,
+    events: Sequence[Happening],
+    accepts: list[Happening],
+    *,
+    rejected: bool,
+    opposed: bool,
+) -> None:
+    """An event lands before the record's file changes, and can arrive without it, so it decides too."""
+    retirements = _unanswered(events, EventType.RETIRED)
+    # An agent cannot retire what a person has accepted, so it did that on a branch that did not know.
+    is_vouched = any(review.by_person for review in accepts)
+    if any(event.by_person or not is_vouched for event in retirements):
+        standing.status = "deprecated"
+    elif opposed or (accepts and (rejected or retirements)):
+        standing.status, standing.contest, standing.overrules_end = "accepted", Contest.VERDICTS, True
+    elif rejected and standing.status in OPEN:
+        standing.status = "rejected" if standing.status == "proposed" else "deprecated"
+    elif any(review.details.get("action") == REINSTATE for review in accepts):
+        standing.status, standing.overrules_end = "accepted", True
 
 
 def settle_successions(standings: Mapping[str, Standing], supersedes: Mapping[str, str]) -> None:
@@ -92,15 +166,26 @@ def settle_successions(standings: Mapping[str, Standing], supersedes: Mapping[st
         if chain and links.get(chain[-1]) != new:
             for old in chain:
                 if standings[old].status in OPEN:
-                    standings[old].status, standings[old].contested = "superseded", False
+                    standings[old].status, standings[old].contest = "superseded", ""
+    mark_rivals(standings, {new: root_of(new, links) for new in in_force})
+
+
+def mark_rivals(standings: Mapping[str, Standing], claims: Mapping[str, str]) -> None:
+    """Accepted records that claim one thing, such as a predecessor or a slug, are contested."""
     rivals = defaultdict(list)
-    for new, chain in ancestors.items():
-        if standings[new].status == "accepted":
-            rivals[min([new, *chain]) if links.get(chain[-1]) == new else chain[-1]].append(new)
+    for uid, claim in claims.items():
+        if standings[uid].status == "accepted":
+            rivals[claim].append(standings[uid])
     for family in rivals.values():
         if len(family) > 1:
-            for new in family:
-                standings[new].contested = True
+            for standing in family:
+                standing.contest = standing.contest or Contest.RIVALS
+
+
+def root_of(record_id: str, links: Mapping[str, str]) -> str:
+    """What all the successors of one record share, however many steps away they are."""
+    line = [record_id, *ancestors_of(record_id, links)]
+    return min(line) if links.get(line[-1]) == record_id else line[-1]
 
 
 def ancestors_of(record_id: str, links: Mapping[str, str]) -> list[str]:
@@ -127,13 +212,40 @@ def anchor_entries(events: Iterable[Happening]) -> dict[str, dict[str, Json]]:
     The peer folds case, so `Cart` and `cart` in one file are one entity but two anchors.
     """
     entries: dict[str, dict[str, Json]] = defaultdict(dict)
+    gone: set[tuple[str, str]] = set()
     for event in events:
         if event.type in _ANCHORING:
             for key in event.details.get("detached", ()):
                 entries[key["entity_id"]].pop(key["written"], None)
+                gone.add((key["entity_id"], key["written"]))
             for entry in event.details.get("anchors", ()):
-                entries[entry["entity_id"]][entry["written"]] = entry
+                if event.type in (EventType.CAPTURED, EventType.ANCHORED):
+                    gone.discard((entry["entity_id"], entry["written"]))
+                # A confirmation or a pin from a branch that still had the anchor does not bring it back.
+                if not gone or (entry["entity_id"], entry["written"]) not in gone:
+                    entries[entry["entity_id"]][entry["written"]] = entry
     return entries
+
+
+def rival_moves(events: Sequence[Happening]) -> list[str]:
+    """The events that moved one anchor to different code, until one is detached or a review keeps all."""
+    # By each moved anchor: those that it took the place of, each with the event that did that.
+    trails: dict[str, dict[str, str]] = {}
+    for event in events:
+        if event.type in (EventType.ANCHORED, EventType.DETACHED):
+            left: dict[str, str] = {}
+            for key in event.details.get("detached", ()):
+                left |= trails.pop(key["written"], {}) | {key["written"]: event.id}
+            for entry in event.details.get("anchors", ()):
+                trails[entry["written"]] = trails.get(entry["written"], {}) | left
+                for trail in trails.values():  # It is back, so its next move is no rival of its last.
+                    trail.pop(entry["written"], None)
+    moves = defaultdict(set)
+    for trail in trails.values():
+        for source, uid in trail.items():
+            moves[source].add(uid)
+    rivals = [uids for uids in moves.values() if len(uids) > 1 and not uids <= _known_to_reviews(events)]
+    return sorted(set().union(*rivals))
 
 
 _ANCHORING = (

@@ -175,10 +175,9 @@ def _flag_records(keys: Iterable[str]) -> None:
     flags = []
     for (key, rule), own in anchors.items():
         orphaned = not any(state in FOUND for _, state, _, _ in own)
-        changed = {
-            written: bool(drifted or (state == State.ORPHANED and _was_there(details or {})))
-            for written, state, drifted, details in own
-        }
+        changed: dict[str, bool] = defaultdict(bool)
+        for written, state, drifted, details in own:  # Twin entities give one anchor twice.
+            changed[written] |= bool(drifted or (state == State.ORPHANED and _was_there(details or {})))
         flags.append((not orphaned and drift_rule.holds(rule, changed), orphaned, key))
     tables.update(Record, ("drifted", "orphaned"), flags)
 

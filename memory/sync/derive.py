@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from memory.graph.places import Place
@@ -15,7 +17,8 @@ from memory.store.standing import Happening, Standing
 from memory.sync import tables
 from memory.sync.tables import among, select
 
-_STANDING = ("status", "trust", "edited", "contested", "guarded")
+_STANDING = ("status", "trust", "edited", "contested", "contest", "guarded")
+_MOST_TWIN_DIGESTS = 256
 
 
 class _Member(NamedTuple):
@@ -25,6 +28,8 @@ class _Member(NamedTuple):
     file_status: str
     text_digest: str
     provenance: Json
+    clash: str
+    file_valid_to: datetime | None
 
 
 class _Bound(NamedTuple):
@@ -37,7 +42,7 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
     """Rebuild the anchors of the touched records, and the standing of their whole families."""
     family = _families(repository, touched | neighbours)
     events = events_of(repository, family.keys() | touched)
-    bound = _bindings(repository, family)
+    bound = _bindings(repository, family, events)
     heirs = _heirs(family, events, bound)
     # What an heir's anchors are depends on its predecessors' files too.
     touched = touched | {
@@ -52,10 +57,17 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
         entries = standing.anchor_entries(event for elder in line for event in events.get(elder, ()))
         attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
         digest = digests.with_anchors(member.text_digest, (binding.entity_uid for binding in attached))
-        standings[uid] = standing.own_standing(member.file_status, digest, member.provenance["source"], own)
-        details[uid] = (digest, *_from_capture(own))
+        state = standings[uid] = standing.own_standing(
+            member.file_status,
+            digest,
+            member.provenance["source"],
+            own,
+            clash=member.clash,
+            equal_digests=_twin_digests(member.text_digest, attached, entries) if own else (),
+        )
+        details[uid] = (digest, None if state.overrules_end else member.file_valid_to, *_from_capture(own))
         if uid in touched:
-            commits = _peer_commits(uid, line, family, own, guarded=standings[uid].guarded)
+            commits = _peer_commits(uid, line, family, own, guarded=state.guarded)
             anchors.extend(_anchors(repository, uid, attached, entries, *commits))
     links = {}
     for uid, member in family.items():
@@ -68,7 +80,7 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
 
     tables.update(
         Record,
-        (*_STANDING, "digest", "drift_when", "referent"),
+        (*_STANDING, "digest", "valid_to", "drift_when", "referent"),
         ((*_columns(standings[uid]), *details[uid], repository.key(uid)) for uid in sorted(family)),
     )
     tables.delete(Anchor, "record", map(repository.key, touched))
@@ -88,15 +100,17 @@ def domains(repository: Repository) -> None:
     for row in rows:
         # A domain is dropped where a record is rejected or retired.
         status = "rejected" if row.file_status == "dropped" else row.file_status
-        state = standings[row.key] = standing.own_standing(status, row.digest, "", events.get(row.uid, ()))
+        own = events.get(row.uid, ())
+        state = standings[row.key] = standing.own_standing(status, row.digest, "", own, clash=row.clash)
         if state.status in ("rejected", "deprecated"):
             state.status = "dropped"
     standing.settle_successions(standings, {row.key: repository.key(row.supersedes) for row in rows})
+    standing.mark_rivals(standings, {row.key: row.slug for row in rows})
     tables.update(Domain, _STANDING, ((*_columns(state), key) for key, state in standings.items()))
 
 
 def _columns(state: Standing) -> tuple[object, ...]:
-    return state.status, str(state.trust), state.edited, state.contested, state.guarded
+    return state.status, str(state.trust), state.edited, state.contested, str(state.contest), state.guarded
 
 
 def _families(repository: Repository, uids: set[str]) -> dict[str, _Member]:
@@ -126,9 +140,20 @@ def events_of(repository: Repository, uids: Iterable[str]) -> dict[str, list[Hap
     return dict(events)
 
 
-def _bindings(repository: Repository, uids: Iterable[str]) -> dict[str, list[_Bound]]:
+def _bindings(
+    repository: Repository, uids: Iterable[str], events: Mapping[str, list[Happening]]
+) -> dict[str, list[_Bound]]:
     keys = map(repository.key, uids)
     bindings = select(Binding, ("record", "entity", "relation"), "record", keys, tier=CODE_TIER)
+    # A merge that kept one side of the bindings file still has the events of both.
+    if added := {
+        (repository.key(uid), repository.key(entry["entity_id"]))
+        for uid, own in events.items()
+        for event in own
+        if event.type == EventType.ANCHORED
+        for entry in event.details.get("anchors", ())
+    }:
+        bindings += [(*pair, "affects") for pair in sorted(added - {binding[:2] for binding in bindings})]
     wanted = {binding[1] for binding in bindings}
     entities = {
         row[0]: row[1:]
@@ -138,6 +163,25 @@ def _bindings(repository: Repository, uids: Iterable[str]) -> dict[str, list[_Bo
     for record_key, entity_key, relation in bindings:
         bound[uid_of(record_key)].append(_Bound(uid_of(entity_key), relation, entities.get(entity_key)))
     return bound
+
+
+def _twin_digests(text_digest: str, bindings: list[_Bound], entries: dict[str, dict[str, Json]]) -> list[str]:
+    """Branches can tie a record to one piece of code by different entities. A review of either covers it."""
+    if len(bindings) < 2:
+        return []
+    twins: dict[object, list[str]] = defaultdict(list)
+    for uid, _, entity in sorted(bindings):
+        places = frozenset(entries.get(uid, ()))
+        twins[places or (names.entity_identity(*entity) if entity else uid)].append(uid)
+    if len(twins) == len(bindings):
+        return []
+    choices = (
+        [some for size in (1, 2, len(uids)) for some in combinations(uids, size)] for uids in twins.values()
+    )
+    return [
+        digests.with_anchors(text_digest, (uid for some in choice for uid in some))
+        for choice in islice(product(*(dict.fromkeys(each) for each in choices)), _MOST_TWIN_DIGESTS)
+    ]
 
 
 def _from_capture(events: Iterable[Happening]) -> tuple[str, Json | None]:

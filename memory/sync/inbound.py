@@ -9,7 +9,9 @@ from django.db import transaction
 
 from memory import system
 from memory.models import (
+    Anchor,
     Binding,
+    ConflictedFile,
     Domain,
     Entity,
     Event,
@@ -61,6 +63,11 @@ def pull(
 def damaged_files(repository: Repository) -> list[tuple[str, str]]:
     """The path and cause of each problem that the last sync met."""
     return tables.select(StoreProblem, ("path", "cause"), "repository", [repository.pk])
+
+
+def conflicted_paths(repository: Repository) -> list[str]:
+    """The files in which the last sync met git's conflict markers."""
+    return [path for (path,) in tables.select(ConflictedFile, ["path"], "repository", [repository.pk])]
 
 
 def forget_stamps(repository: Repository) -> None:
@@ -120,6 +127,10 @@ def _write_files(repository: Repository, found: Scan, loaded: Loaded) -> None:
     ]
     tables.insert(StoreProblem, problems, repository)
 
+    read_again = (path for path in conflicted_paths(repository) if path in loaded.problems)
+    tables.delete(ConflictedFile, "path", read_again, repository=repository.pk)
+    tables.insert(ConflictedFile, [{"path": path} for path in sorted(loaded.conflicted)], repository)
+
 
 def _write_objects(repository: Repository, loaded: Loaded) -> None:
     changed: dict[Folder, Objects] = defaultdict(dict)
@@ -152,8 +163,10 @@ def _touched_records(
         return touched, set()
     events = Event.objects.values_list("record_id", flat=True)
     touched.update(among(events, "key", map(repository.key, changed[Folder.EVENTS])))
-    bound = Binding.objects.values_list("record_id", flat=True)
-    touched.update(map(uid_of, among(bound, "entity_id", map(repository.key, changed[Folder.ENTITIES]))))
+    # An anchor can come from an event alone, if a merge lost its binding.
+    for model in (Binding, Anchor):
+        tied = tables.select(model, ["record"], "entity", map(repository.key, changed[Folder.ENTITIES]))
+        touched.update(uid_of(key) for (key,) in tied)
     predecessors = Record.objects.values_list("supersedes", flat=True)
     return touched, set(among(predecessors, "key", map(repository.key, records))) - {""}
 

@@ -2,15 +2,17 @@
 
 import hashlib
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from memory import limits, progress, system
 from memory.models import PackedCopy, Repository, StoreFile
 from memory.store import encoding, packs, schema
-from memory.store.encoding import Damaged, Json
+from memory.store.encoding import Conflicted, Damaged, Json
 from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
 from memory.store.packs import Copy
+from memory.store.standing import Contest
 from memory.sync.scan import Scan
 from memory.sync.tables import among
 
@@ -28,6 +30,8 @@ class Loaded:
     problems: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     # None for an object that is gone or unusable.
     objects: dict[Key, Json | None] = field(default_factory=dict)
+    # The paths, among those of `problems`, that hold git's conflict markers.
+    conflicted: set[str] = field(default_factory=set)
 
 
 def load(repository: Repository, scan: Scan) -> Loaded:
@@ -68,7 +72,11 @@ def checksum(content: bytes) -> str:
 def stored_value(repository: Repository, key: Key) -> Any:
     """An object as it is written, with fields that we do not know; None if there is none. Raises Damaged."""
     if (file := repository.store_path / key.path).exists():
-        return encoding.parse(encoding.read_text(file))
+        text = encoding.read_text(file)
+        try:
+            return encoding.parse(text)
+        except Conflicted:
+            return encoding.parse(_as_both_sides(key.path, text)[0])
     rows = PackedCopy.objects.filter(repository=repository, subject=key.path).values_list("pack", "line")
     return packs.choose(Copy(*row) for row in rows)[1] if rows else None
 
@@ -95,7 +103,23 @@ def _content(repository: Repository, path: str, is_pack: bool = False) -> bytes 
         return damage
 
 
+def _as_both_sides(path: str, text: str) -> tuple[str, bool]:
+    """A file with conflict markers, merged, and whether its sides give opposite verdicts. Raises Damaged."""
+    # Most syncs meet no markers, and skip these imports.
+    from memory.store import merge, merge_files
+
+    sides = merge.Merge()
+    return merge_files.resolved(sides, path, text), bool(sides.opposed)
+
+
 def _open_pack(loaded: Loaded, path: str, content: bytes | Damaged | None) -> None:
+    if isinstance(content, bytes) and b"<<<<<<<" in content:
+        # Sides that cannot be merged are reported below, line by line.
+        with suppress(Damaged):
+            if encoding.has_markers(text := encoding.decode(content)):
+                loaded.conflicted.add(path)
+                merged, is_opposed = _as_both_sides(path, text)
+                content = content if is_opposed else merged.encode()
     copies, causes = (
         ([], [str(content)]) if isinstance(content, Damaged) else packs.split(path, content or b"")
     )
@@ -108,10 +132,17 @@ def _open_loose(loaded: Loaded, key: Key, content: bytes | Damaged) -> None:
     try:
         if isinstance(content, Damaged):
             raise content
-        loaded.objects[key], loaded.problems[path] = (
-            schema.read(key, encoding.parse(encoding.decode(content))),
-            [],
-        )
+        text, is_opposed = encoding.decode(content), False
+        try:
+            value = encoding.parse(text)
+        except Conflicted:
+            loaded.conflicted.add(path)
+            text, is_opposed = _as_both_sides(path, text)
+            value = encoding.parse(text)
+        values = loaded.objects[key] = schema.read(key, value)
+        loaded.problems[path] = []
+        if is_opposed:
+            values["clash"] = values["clash"] or Contest.VERDICTS.value
     except Damaged as damage:
         # An older packed copy is not used instead: it could serve a record that has since been ended.
         loaded.objects[key], loaded.problems[path] = None, [(path, encoding.storable(str(damage)))]

@@ -70,8 +70,9 @@ class Change:
     def amend(self, key: Key, **fields: Any) -> None:
         self.replace(key, self.read(key) | fields)
 
-    def append(self, type: EventType, record_id: str, **details: Any) -> str:
-        """Add an event, and return its id."""
+    def append(self, type: EventType, record_id: str, *, by: Actor | None = None, **details: Any) -> str:
+        """Add an event, and return its id. It is by this change's actor, unless `by` says otherwise."""
+        by = by or self.by
         rows = Event.objects.filter(repository=self.repository, record_id=record_id)
         uid = self._last_event = _later_than(
             max(self._last_event, rows.aggregate(last=Max("uid"))["last"] or "")
@@ -82,7 +83,7 @@ class Change:
             "type": type.value,
             "record_id": record_id,
             "at": times.write(self.now),
-            "by": {"name": self.by.name, "via": self.by.via, "person": self.by.is_person},
+            "by": {"name": by.name, "via": by.via, "person": by.is_person},
         }
         self.create(
             Key(Folder.EVENTS, uid), event | {name: value for name, value in details.items() if value}

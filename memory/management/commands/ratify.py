@@ -8,14 +8,17 @@ from memory.recall import queue
 
 
 class Command(RepositoryVerb):
-    help = (
-        "List what waits for a verdict, or give verdicts. Only those given at a terminal count as reviewed."
-    )
+    help = "List proposals and contests, or give verdicts. Only those given at a terminal count as reviewed."
     example = 'sidegraph ratify --drop 01JB2Y5T7K3M9QWERTYASDFGHJ --reason "Only true in the sandbox."'
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--accept", nargs="+", action="extend", default=[], metavar="ID", help="accept these"
+            "--accept",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="ID",
+            help="accept these, and end their rivals",
         )
         parser.add_argument(
             "--drop", nargs="+", action="extend", default=[], metavar="ID", help="reject these"

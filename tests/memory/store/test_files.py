@@ -51,7 +51,7 @@ def test_a_time_can_be_spelled_in_the_usual_ways(shop, spelling):
 DAMAGE = {
     "not valid JSON": lambda text: text[:60].encode(),
     "it is empty": lambda text: b"",
-    "conflict markers": lambda text: f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> theirs\n".encode(),
+    "conflict markers": lambda text: f"<<<<<<< HEAD\n{text}=======\n{text}".encode(),
     "save the file as UTF-8": lambda text: text.replace("Broken", "Größe").encode("latin-1"),
     "not a JSON object": lambda text: b"[]",
     "nested more than 50": lambda text: b"[" * 100_000,

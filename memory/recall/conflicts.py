@@ -1,0 +1,70 @@
+"""What a merge left for someone to settle: files with conflict markers, and contested records."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memory.models import Domain, Record, Repository
+from memory.models.records import Ratifiable
+from memory.store import standing
+from memory.store.encoding import Damaged, has_markers, read_text
+from memory.store.merge_files import SMALL_FILES
+from memory.store.standing import Contest
+from memory.sync import inbound
+
+
+def conflicted_files(repository: Repository) -> list[str]:
+    """The paths, in the store, of the files with git's conflict markers. The mirror is taken as it is."""
+    paths = inbound.conflicted_paths(repository)
+    for name in SMALL_FILES:
+        with suppress(Damaged):
+            if has_markers(read_text(repository.store_path / name)):
+                paths.append(name)
+    return sorted(paths)
+
+
+def contested(repository: Repository) -> list[Ratifiable]:
+    """Decisions and facts, then domains, with rivals next to each other. The mirror is taken as it is."""
+    records = Record.objects.filter(repository=repository, contested=True).order_by("supersedes", "key")
+    return [*records, *Domain.objects.filter(repository=repository, contested=True).order_by("slug", "key")]
+
+
+def rivals_of(item: Ratifiable) -> list[Ratifiable]:
+    """The accepted records that replace what this one does, or the accepted domains with its slug."""
+    if not item.contested or item.status != "accepted":
+        return []
+    kin = Domain.objects.all() if isinstance(item, Domain) else Record.objects.filter(type=item.type_name)
+    kin = kin.filter(repository=item.repository_id)
+    links = dict(kin.exclude(supersedes="").values_list("uid", "supersedes"))
+    root, slug = standing.root_of(item.uid, links), getattr(item, "slug", None)
+    return [
+        other
+        for other in kin.filter(contested=True, status="accepted").exclude(pk=item.pk).order_by("key")
+        if standing.root_of(other.uid, links) == root or (isinstance(other, Domain) and other.slug == slug)
+    ]
+
+
+def cause_of(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
+    """Why a record is contested, as sentences."""
+    causes = [_CAUSES[item.contest]] if item.contest in _CAUSES else []
+    if rivals:
+        claim = "the same slug or predecessor" if isinstance(item, Domain) else "the same predecessor"
+        causes.append(f"It has {claim} as {', '.join(rival.uid for rival in rivals)}.")
+    return " ".join(causes)
+
+
+def remedy_for(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
+    """The commands that settle it."""
+    accept, drop = (f"`sidegraph ratify --{verdict} {item.uid}`" for verdict in ("accept", "drop"))
+    if item.contest == Contest.TEXT:
+        return f"Edit its file to keep one text, or supersede it; {drop} ends it."
+    ending = f" and ends {', '.join(rival.uid for rival in rivals)}" if rivals else ""
+    if item.contest == Contest.ANCHORS:
+        return f"`sidegraph anchor {item.uid} --detach ANCHOR` drops a place; {accept} keeps all{ending}."
+    return f"{accept} keeps it{ending}; {drop} ends it."
+
+
+_CAUSES: dict[str, str] = {
+    Contest.TEXT: "Two branches gave it different texts.",
+    Contest.VERDICTS: "One branch accepted it, and another rejected or retired it.",
+    Contest.ANCHORS: "Two branches moved one of its anchors to different code.",
+}
