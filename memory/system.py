@@ -1,4 +1,3 @@
-# ruff: noqa: PTH
 """What differs between operating systems: folders, locks, and how a changed file is noticed.
 
 The tool hook imports this before every tool call, so it avoids `pathlib`, `typing` and `threading`.
@@ -147,6 +146,19 @@ def changed_since(path: str, moment: int) -> bool:
         return _is_since(changed_at(os.stat(path)), moment)
     except (OSError, ValueError):
         return False
+
+
+def any_changed_in(folder: str, moment: int) -> bool:
+    """`changed_since` for all of a folder's files, at the cost of little more than a `stat` of each."""
+    # A listing by descriptor is twice as fast, since the folder's path is not walked for each file.
+    with ExitStack() as opened:
+        source: str | int = folder
+        if os.scandir in os.supports_fd:
+            source = os.open(folder, os.O_RDONLY)
+            opened.callback(os.close, source)
+        earliest = moment - 2 * _SECOND
+        times = (changed_at(entry.stat()) for entry in opened.enter_context(os.scandir(source)))
+        return any(_is_since(changed, moment) for changed in times if changed > earliest)
 
 
 def _is_since(changed: int, moment: int) -> bool:

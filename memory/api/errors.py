@@ -25,7 +25,9 @@ _STATUSES = {
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, SidegraphError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return Response(_body(error.code, str(error)), 413 if error.code == "too-large" else status)
+        refusal = Response(_body(error.code, str(error)), 413 if error.code == "too-large" else status)
+        refusal.cause = error  # type: ignore[attr-defined]
+        return refusal
     response = exception_handler(error, context)
     if response is not None:
         is_invalid = isinstance(error, exceptions.ValidationError)

@@ -1,4 +1,3 @@
-# ruff: noqa: PTH
 """Finding a work tree without running git. The tool hook imports this, so paths are plain strings."""
 
 import os

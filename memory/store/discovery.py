@@ -1,4 +1,3 @@
-# ruff: noqa: PTH
 """Finding a project and its store. The tool hook imports this, so paths are plain strings."""
 
 import os

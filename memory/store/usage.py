@@ -1,4 +1,3 @@
-# ruff: noqa: PTH
 """The log of what was delivered. It holds ids and paths, never a prompt or code, and stays on this machine.
 
 Appending takes no lock and no database. `memory.actions.usage` folds the log into rows.

@@ -1,12 +1,14 @@
 """The `sidegraph` command. It loads Django only for a verb that needs it."""
 
-import atexit
-import gc
-import io
+from __future__ import annotations
+
 import os
 import sys
-from collections.abc import Callable
-from pathlib import Path
+
+# Every import here is paid for by the tool hook, before each tool call.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 VERBS = {
     "init": "create the store and build the code graph",
@@ -31,9 +33,11 @@ VERBS = {
     "uninstall": "disconnect an agent host",
     "serve": "serve the review pages, and print a sign-in link",
     "mcp": "run the MCP server on stdin and stdout",
+    "hook": "answer an agent host's hook; the host runs this",
     "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
     "merge-file": "merge two versions of a store file; git runs this",
 }
+_PEER_HOOKS = ("session-start", "pre-tool-use", "subagent-start", "stop")
 _OUR_PACKAGES = ("memory", "integrity")
 
 
@@ -42,13 +46,13 @@ def isolate() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sidegraph_site.settings"
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
-    ours = Path(__file__).resolve().parents[2]
+    ours = os.path.realpath(f"{os.path.dirname(__file__)}/../..")
 
     def shadows(entry: str) -> bool:
-        candidates = (
-            Path(entry, name + ending) for name in _OUR_PACKAGES for ending in ("/__init__.py", ".py")
+        files = (name + ending for name in _OUR_PACKAGES for ending in ("/__init__.py", ".py"))
+        return any(os.path.exists(os.path.join(entry, file)) for file in files) and (
+            os.path.realpath(entry) != ours
         )
-        return any(file.exists() for file in candidates) and Path(entry).resolve() != ours
 
     # Moved to the end rather than dropped: the folder may hold libraries that we need as well.
     sys.path.sort(key=shadows)
@@ -56,6 +60,9 @@ def isolate() -> None:
 
 def collect_garbage_rarely() -> None:
     """Importing and syncing make many objects and few cycles, so the usual threshold only costs time."""
+    import atexit
+    import gc
+
     gc.set_threshold(200_000, 20, 100)
     # Python's last collection would walk every module only to free memory that is about to go anyway.
     atexit.register(gc.freeze)
@@ -64,12 +71,19 @@ def collect_garbage_rarely() -> None:
 def main() -> None:
     arguments = sys.argv[1:]
     # The peer's commands are `sidegraph-VERB`.
-    if (called := Path(sys.argv[0]).stem.removeprefix("sidegraph-")) in VERBS:
-        arguments.insert(0, called)
+    called = os.path.splitext(os.path.basename(sys.argv[0]))[0].removeprefix("sidegraph-")
+    if called in VERBS or called in _PEER_HOOKS:
+        arguments[:0] = [called] if called in VERBS else ["hook", called]
     if arguments[:1] == ["help"] and arguments[1:]:
         arguments = [arguments[1], "--help"]
     verb = arguments[0] if arguments else "--help"
-    if verb in VERBS:
+    if verb == "hook" and not {"-h", "--help"}.intersection(arguments):
+        isolate()
+        from sidegraph_site.clients.hooks import entry
+
+        entry.main(arguments[1:])
+        os._exit(0)  # Its output is flushed, and an orderly end would cost a tenth of its time.
+    elif verb in VERBS:
         _guarded(lambda: _run(verb, arguments[1:]))
     elif verb in ("help", "-h", "--help"):
         print(usage())
@@ -102,7 +116,7 @@ def manage() -> None:
 
 
 def usage() -> str:
-    verbs = "\n".join(f"  {verb:<9} {about}" for verb, about in VERBS.items())
+    verbs = "\n".join(f"  {verb:<18} {about}" for verb, about in VERBS.items())
     return f"usage: sidegraph VERB [options]\n\n{verbs}\n\n`sidegraph VERB --help` describes one."
 
 
@@ -117,6 +131,8 @@ def _run(verb: str, arguments: list[str]) -> None:
 
 def _guarded(run: Callable[[], None]) -> None:
     """Ends with a sentence, not a traceback, for whatever a user can cause."""
+    import io
+
     isolate()
     collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
