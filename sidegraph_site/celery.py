@@ -4,5 +4,6 @@ from memory.tasks import app
 from sidegraph_site.clients.launcher import isolate
 
 isolate()
+app.autodiscover_tasks(["integrity"])
 
 __all__ = ["app"]

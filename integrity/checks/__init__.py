@@ -9,8 +9,8 @@
 Each has a section in docs/troubleshooting.md.
 """
 
-from integrity.checks.inspection import Inspection
-from integrity.checks.registry import EVERYWHERE, Check, Surface, all_checks, check
+from integrity.checks.inspection import Inspection, Surface
+from integrity.checks.registry import EVERYWHERE, Check, all_checks, check
 from integrity.checks.results import CannotTell, Finding, Outcome, Problem, Result, Severity, command
 from integrity.checks.running import results_without_store, run_checks
 

@@ -1,49 +1,41 @@
 """The one list of checks. It fills itself from the files of this package."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import Flag, auto
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
-from integrity.checks.inspection import Inspection
+from integrity.checks.inspection import Inspection, Surface
 from integrity.checks.results import Problem
 
 Look = Callable[[Inspection], Problem | None]
 
-
-class Surface(Flag):
-    SESSION = auto()
-    DOCTOR = auto()
-    STATS = auto()
-
-
 EVERYWHERE = Surface.SESSION | Surface.DOCTOR | Surface.STATS
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     id: str
     look: Look
     shows: Surface
     database: bool
+    switch: str
 
 
 _checks: dict[str, Check] = {}
 
 
 def check(
-    id: str, *, shows: Surface = Surface.SESSION | Surface.DOCTOR, database: bool = False
+    id: str, *, shows: Surface = Surface.SESSION | Surface.DOCTOR, database: bool = False, switch: str = ""
 ) -> Callable[[Look], Look]:
     """Register a function that returns a Problem, returns None if all is well, or raises CannotTell.
 
     It runs in a thread of its own, beside the others. One that reads the mirror says `database=True`, and
-    runs on the caller's connection.
+    runs on the caller's connection. Setting the variable `switch` to `off` silences it at session start.
     """
 
     def register(look: Look) -> Look:
-        _checks[id] = Check(id, look, shows, database)
+        _checks[id] = Check(id, look, shows, database, switch)
         return look
 
     return register

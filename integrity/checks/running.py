@@ -1,25 +1,25 @@
 """Running the checks, so that one which crashes or hangs costs only its own result."""
 
+import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from integrity.checks import store_unreadable
-from integrity.checks.inspection import STALE_DAYS, Inspection
-from integrity.checks.registry import Check, Surface, all_checks
-from integrity.checks.results import Result
+from integrity.checks import graph_missing, store_unreadable
+from integrity.checks.inspection import STALE_DAYS, Inspection, Surface
+from integrity.checks.registry import Check, all_checks
+from integrity.checks.results import Result, Severity
 from memory.errors import SidegraphError, StoreUnavailable
+from memory.graph.grammars import GrammarUnavailable
 from memory.recall.text import echo
 
 if TYPE_CHECKING:
     from memory.models import Repository
 
-SESSION_SECONDS = 2.0
-COMMAND_SECONDS = 30.0
 # A check whose git ran out of time needs a moment to end it, and to give what it has.
-_GRACE_SECONDS = 0.5
+GRACE_SECONDS = 0.5
 _OUT_OF_TIME = "It ran out of time."
 
 
@@ -30,7 +30,7 @@ def run_checks(
     synced: bool = False,
     stale_days: int = STALE_DAYS,
 ) -> list[Result]:
-    """A result for each check that shows on this surface, the worst first.
+    """A result for each check that shows on this surface, the worst first. Stats leaves out advisory ones.
 
     `synced` says that the caller has just run `freshness.fresh(repository, everything=True)`.
     """
@@ -41,13 +41,40 @@ def run_checks(
             freshness.fresh(repository, everything=True)
         except StoreUnavailable as error:
             return results_without_store(repository.root_path, repository.store_path, error, surface)
-    seconds = SESSION_SECONDS if surface is Surface.SESSION else COMMAND_SECONDS
-    inspection = Inspection(repository, seconds=seconds, stale_days=stale_days)
-    checks = [check for check in all_checks() if surface in check.shows]
+        except GrammarUnavailable:
+            pass  # One check reports it, and those that need the anchors see that they were not followed.
+    inspection = Inspection(repository, surface, stale_days=stale_days)
+    results = _run_side_by_side([check for check in all_checks() if surface in check.shows], inspection)
+    if surface is Surface.STATS:
+        results = [each for each in results if not each.problem or each.problem.severity != Severity.ADVISORY]
+    return _worst_first(results)
+
+
+def failure_result(root: Path, store: Path, error: Exception) -> Result:
+    """The one result that there is when opening or syncing a store raised this error. It needs no Django."""
+    if isinstance(error, GrammarUnavailable):
+        return Result(graph_missing.ID, graph_missing.problem_of(error))
+    return store_unreadable.result_of(root, store, error)
+
+
+def results_without_store(
+    root: Path, store: Path, error: Exception, surface: Surface = Surface.DOCTOR
+) -> list[Result]:
+    """That result, and for each other check that it did not run."""
+    failure = failure_result(root, store, error)
+    others = (check.id for check in all_checks() if surface in check.shows and check.id != failure.check)
+    return [failure, *(Result(id, reason="The store could not be read.") for id in others)]
+
+
+def _worst_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: -result.problem.severity.rank if result.problem else 1)
+
+
+def _run_side_by_side(checks: list[Check], inspection: Inspection) -> list[Result]:
     results = {check.id: Result(check.id, reason=_OUT_OF_TIME) for check in checks}
 
     def run(check: Check) -> None:
-        results[check.id] = _result(check, inspection, seconds)
+        results[check.id] = _result(check, inspection)
 
     threads = [threading.Thread(target=run, args=[each], daemon=True) for each in checks if not each.database]
     for thread in threads:
@@ -56,33 +83,15 @@ def run_checks(
         if check.database:
             run(check)
     for thread in threads:
-        thread.join(inspection.seconds_left(grace=_GRACE_SECONDS))
-    return _worst_first(list(results.values()))
+        thread.join(inspection.seconds_left(grace=GRACE_SECONDS))
+    return list(results.values())
 
 
-def results_without_store(
-    root: Path, store: Path, error: Exception, surface: Surface = Surface.DOCTOR
-) -> list[Result]:
-    """What the checks say when opening the store or the database raised this error."""
-    results = [
-        store_unreadable.result_of(root, store, error)
-        if check.id == store_unreadable.ID
-        else Result(check.id, reason="The store could not be opened.")
-        for check in all_checks()
-        if surface in check.shows
-    ]
-    return _worst_first(results)
-
-
-def _worst_first(results: list[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: -result.problem.severity.rank if result.problem else 1)
-
-
-def _result(check: Check, inspection: Inspection, seconds: float) -> Result:
+def _result(check: Check, inspection: Inspection) -> Result:
+    if inspection.surface is Surface.SESSION and os.environ.get(check.switch, "").strip().lower() == "off":
+        return Result(check.id, reason=f"{check.switch} is off.")
     try:
-        with ExitStack() as stack:
-            if check.database:
-                stack.enter_context(_queries_end_after(seconds))
+        with _queries_end_after(inspection.seconds) if check.database else nullcontext():
             return Result(check.id, check.look(inspection))
     except SidegraphError as error:
         return Result(check.id, reason=str(error))
@@ -103,7 +112,7 @@ def _queries_end_after(seconds: float) -> Iterator[None]:
     try:
         yield
     except DatabaseError:
-        if timer.finished.wait(0.01):
+        if timer.finished.wait(0.05):
             raise SidegraphError(_OUT_OF_TIME) from None
         raise
     finally:

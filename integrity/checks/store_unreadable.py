@@ -6,12 +6,12 @@ from pathlib import Path
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Problem, Result, Severity, command
-from memory.errors import SidegraphError
+from memory.errors import LockHeld, SidegraphError
 from memory.recall.text import echo
 from memory.store.layout import PACK_SUFFIXES, Folder
 
 ID = "store-unreadable"
-_HELD = ("Another Sidegraph process has held", "database is locked", "database table is locked")
+_DATABASE_HELD = ("database is locked", "database table is locked")
 
 
 @check(ID, shows=EVERYWHERE)
@@ -20,7 +20,7 @@ def store_unreadable(inspection: Inspection) -> None:
 
 
 def result_of(root: Path, store: Path, error: Exception) -> Result:
-    if any(sign in str(error) for sign in _HELD):
+    if isinstance(error, LockHeld) or any(sign in str(error) for sign in _DATABASE_HELD):
         return Result(ID, reason="Another process holds the store, and will let go of it.")
     if not os.path.lexists(store):
         return Result(ID, reason=f"There is no store at {store}. `sidegraph init` creates one.")

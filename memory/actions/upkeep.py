@@ -7,13 +7,14 @@ from django.db.models import Count, Q
 
 from memory.actions import outbox
 from memory.errors import StoreUnavailable
+from memory.graph import grammars
 from memory.graph.places import State
 from memory.models import Anchor, Domain, Repository
 from memory.recall import records
 from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import find_project
-from memory.sync import anchors, freshness, inbound, memos, tables
+from memory.sync import anchors, freshness, inbound, memos, refreshes, tables
 
 
 def initialise(start: Path, *, store: str = "") -> tuple[Repository, bool]:
@@ -49,13 +50,16 @@ def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) 
 
 def refresh(repository: Repository) -> Json:
     """Parse every source file that has changed, and follow every anchor."""
-    freshness.catch_up(repository, everything=True)
-    code = anchors.listed(repository, everything=True)
-    waiting = code.unindexed()
-    if waiting:
-        code.index(waiting)
-    anchors.located(repository)
-    memos.prune()
+    with refreshes.remembering_failure(repository):
+        freshness.catch_up(repository, everything=True)
+        code = anchors.listed(repository, everything=True)
+        waiting = code.unindexed()
+        if waiting:
+            # A parsing process that lacks a grammar would only say that the files are empty.
+            grammars.require_for(waiting)
+            code.index(waiting)
+        anchors.located(repository)
+        memos.prune()
     graphify = code.tree.graphify
     return {
         "files": len(code.tree.files),

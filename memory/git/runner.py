@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -59,12 +59,19 @@ class GitError(SidegraphError):
         self.status = status  # None when git did not run to its end.
 
 
+class GitTimeout(GitError):
+    def __init__(self, cause: str, output: bytes) -> None:
+        super().__init__(cause)
+        self.output = output  # What it had printed by then.
+
+
 class Process:
     """A running git command. Start several to run them side by side.
 
     `options` are ours. Whatever comes from a user or a file goes in `revisions`, `paths` or `exclude`,
     where it cannot be read as an option or a glob. `config` saves a process if the caller has read it.
     `piped` opens its input; `quiet` drops its messages, for a process that is read without `output`.
+    `variables` are set in its environment.
     """
 
     def __init__(
@@ -78,6 +85,7 @@ class Process:
         config: dict[str, str] | None = None,
         piped: bool = False,
         quiet: bool = False,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
         self.command = command
         if any(not revision or revision.startswith("-") for revision in revisions):
@@ -89,7 +97,7 @@ class Process:
         try:
             self.child = subprocess.Popen(
                 arguments,
-                env=_environment(),
+                env=_environment() | dict(variables or {}),
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL if quiet else subprocess.PIPE,
@@ -98,11 +106,13 @@ class Process:
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}.", fix="Check that it is on PATH.") from error
 
-    def output(self, *, timeout: float = TIMEOUT_SECONDS) -> bytes:
+    def output(self, *, timeout: float = TIMEOUT_SECONDS, given: bytes | None = None) -> bytes:
+        """`given` is the input of a piped process."""
         try:
-            output, errors = self.child.communicate(timeout=timeout)
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {self.command} took more than {timeout:g} seconds.") from None
+            output, errors = self.child.communicate(given, timeout=timeout)
+        except subprocess.TimeoutExpired as late:
+            cause = f"git {self.command} took more than {round(timeout, 2):g} seconds."
+            raise GitTimeout(cause, late.output or b"") from None
         finally:
             self.close()
         if self.child.returncode:

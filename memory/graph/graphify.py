@@ -48,6 +48,7 @@ class _Graph:
         self.links: dict[str, list[Link]] = {}
         nodes = {_id(row, "id"): node for row in _rows(data, "nodes") if (node := _node(row))}
         nodes.pop("", None)
+        self.files = {node.path for node in nodes.values()}
         links = [
             (source, target, _string(row, "relation") or _string(row, "type"), _string(row, "confidence"))
             for row in _rows(data, "links") or _rows(data, "edges")
@@ -164,6 +165,10 @@ class Graphify:
     @property
     def built_at_commit(self) -> str:
         return self._graph.commit
+
+    @property
+    def files(self) -> set[str]:
+        return self._graph.files
 
     def outline(self, path: str) -> Outline:
         symbols = tuple(self._graph.symbols.get(path, {}).values())

@@ -2,12 +2,11 @@
 
 import time
 from functools import cache
-from importlib import import_module
 from typing import NamedTuple
 
 import tree_sitter
 
-from memory.graph import languages
+from memory.graph import grammars, languages
 from memory.graph.reader import Reader
 
 # Processor time, so that a busy machine gives the same outline. Honest code takes a quarter of a second a MB.
@@ -26,8 +25,7 @@ class Parsed(NamedTuple):
 
 @cache
 def _grammar(name: str) -> tuple[tree_sitter.Language, tree_sitter.Query]:
-    entry = languages.REGISTRY[name]
-    grammar = tree_sitter.Language(getattr(import_module(entry.wheel), entry.loader)())
+    grammar = grammars.load(name)
     # Patterns of one node match in linear time. Dialects share rules, so a grammar may lack some types.
     types = [f"({kind})" for kind in languages.load(name).rules if grammar.id_for_node_kind(kind, True)]
     return grammar, tree_sitter.Query(grammar, f"[{' '.join(types)}] @node")

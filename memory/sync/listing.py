@@ -24,6 +24,7 @@ from memory.sync import tables
 
 # Up to this many files and folders, every read looks at all of them: about 3 ms for each thousand.
 WATCHED_IN_FULL = 5000
+USUAL_GRAPHIFY_FILE = "graphify-out/graph.json"
 _REMEMBERED_REPOSITORIES = 8
 
 
@@ -42,8 +43,19 @@ class Listing:
 _listings: dict[str, Listing] = {}
 
 
+def own_graphify_file(repository: Repository) -> Path:
+    return repository.root_path / (os.environ.get("SIDEGRAPH_GRAPH") or USUAL_GRAPHIFY_FILE)
+
+
 def graphify_file(repository: Repository) -> Path:
-    return repository.root_path / (os.environ.get("SIDEGRAPH_GRAPH") or "graphify-out/graph.json")
+    """A linked worktree that has none of its own borrows the main checkout's."""
+    own = own_graphify_file(repository)
+    layout = None if os.path.lexists(own) else find_layout(repository.root_path)
+    if layout and layout.worktree and layout.common_dir.name == ".git" and own.is_relative_to(layout.top):
+        borrowed = layout.common_dir.parent / own.relative_to(layout.top)
+        if os.path.lexists(borrowed):
+            return borrowed
+    return own
 
 
 def current(repository: Repository, *, everything: bool, paths: Collection[str]) -> tuple[Listing, bool]:
