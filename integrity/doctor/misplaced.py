@@ -17,7 +17,8 @@ from memory.store.layout import RECORD_FOLDERS, Folder, Key, Project
 
 
 def _stock(repository: Repository) -> Inventory:
-    return inventory.take(Project(repository.root_path, repository.store_path), Report(""))
+    project = Project(repository.root_path, repository.store_path)
+    return inventory.take(project, inventory.list_files(project.store), Report(""))
 
 
 def rename_misnamed(repository: Repository, keeper: Keeper) -> Iterator[str]:

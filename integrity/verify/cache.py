@@ -1,4 +1,4 @@
-"""What the last run learned of each valid file, kept outside the checkout's tracked files."""
+"""What the last run learned, kept outside the checkout's tracked files. Stamps tell if it holds."""
 
 import hashlib
 import json
@@ -11,22 +11,23 @@ from memory import limits, system
 from memory.store import discovery
 from memory.store.layout import Project
 
-Results = dict[str, list[Any]]  # By path: the file's stamp, and its rows.
+VALID_FILES = "verified-files"  # By path: the file's stamp, and its rows.
+CLEAN_STORE = "verified-store"  # The digest of all stamps when nothing at all was wrong.
 
 
-def load(project: Project) -> Results:
+def load(project: Project, name: str) -> Any:
+    """None if it is absent, damaged, or from other code."""
     with suppress(OSError):
-        seal, _, body = _file(project).read_bytes().partition(b"\n")
+        seal, _, body = _file(project, name).read_bytes().partition(b"\n")
         if seal == _seal(body):
-            results: Results = json.loads(body)
-            return results
-    return {}
+            return json.loads(body)
+    return None
 
 
-def save(project: Project, results: Results) -> None:
+def save(project: Project, name: str, value: object) -> None:
     """Where nothing can be written, the next run simply reads everything again."""
-    file, body = _file(project), json.dumps(results, separators=(",", ":")).encode()
-    temporary = file.with_suffix(f".{os.getpid()}.tmp")
+    file, body = _file(project, name), json.dumps(value, separators=(",", ":")).encode()
+    temporary = file.with_suffix(f".{os.urandom(8).hex()}.tmp")
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -36,8 +37,12 @@ def save(project: Project, results: Results) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def _file(project: Project) -> Path:
-    return Path(discovery.private_folder(str(project.root), os.path.normpath(project.store)), "verified")
+def digest_of(stamps: dict[str, str]) -> str:
+    return hashlib.sha256(os.fsencode("\0".join((*stamps, *stamps.values())))).hexdigest()
+
+
+def _file(project: Project, name: str) -> Path:
+    return Path(discovery.private_folder(str(project.root), os.path.normpath(project.store)), name)
 
 
 def _seal(body: bytes) -> bytes:

@@ -14,6 +14,7 @@ from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
 from memory.store.packs import Copy
 
 SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
+_FOLDERS = {folder.value: folder for folder in Folder}
 _ID_FIELDS = {Folder.DOMAINS: "domain_id", Folder.ENTITIES: "entity_id"}
 
 
@@ -21,15 +22,21 @@ def is_pack(path: str) -> bool:
     return path.partition("/")[0] in PACK_SUFFIXES
 
 
-def is_store_file(folder: str, name: str) -> bool:
+def store_files(folder: str, names: Iterable[str]) -> list[str]:
     # Editors' locks and macOS's resource forks are nobody's records.
-    return folder in SUFFIXES and name.lower().endswith(SUFFIXES[folder]) and name[:2] not in (".#", "._")
+    suffix = SUFFIXES.get(folder, ())
+    return [name for name in names if name.lower().endswith(suffix) and name[:2] not in (".#", "._")]
+
+
+def is_store_file(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return bool(store_files(folder, [name]))
 
 
 def key_of(path: str) -> Key | None:
     """The object that a loose file's name promises. None if the name is not an id."""
     folder, _, name = path.partition("/")
-    return Key(Folder(folder), name[:-5]) if name.endswith(".json") and ID.fullmatch(name[:-5]) else None
+    return Key(_FOLDERS[folder], name[:-5]) if name.endswith(".json") and ID.fullmatch(name[:-5]) else None
 
 
 def declared_key(path: str, value: Any) -> Key | None:

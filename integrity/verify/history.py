@@ -22,7 +22,7 @@ def check(stock: Inventory, revision: str, report: Report) -> None:
     folder = stock.store.resolve()
     base = baseline.find(folder, revision)
     blobs = baseline.blobs(folder, base.commit)
-    paths = {path for path in blobs if path.count("/") == 1 and is_store_file(*path.split("/"))}
+    paths = set(filter(is_store_file, blobs))
     if not paths and top_files.MARKER_FILE not in blobs:
         report.notes.append(f"Commit {base.commit[:12]} has no store here, so every record counts as new.")
         return
@@ -103,7 +103,7 @@ class _Comparison:
         details = event["details"]
         if event["type"] == EventType.REDACTED:
             for path, _, field in (entry.partition("#") for entry in details.get("blanked", ())):
-                if is_store_file(*path.partition("/")[::2]) and not is_pack(path) and (key := key_of(path)):
+                if is_store_file(path) and not is_pack(path) and (key := key_of(path)):
                     self.grounds[key].blanked.add(field)
         verdict = details.get("verdict")
         is_rival = not any(

@@ -3,19 +3,21 @@
 import os
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from integrity.verify import cache
+from integrity.verify import cache, spreading
 from integrity.verify.copies import (
     SUFFIXES,
     Files,
     declared_key,
     is_pack,
-    is_store_file,
     key_of,
     read_from,
+    store_files,
 )
 from integrity.verify.report import Code, Report
 from memory import progress, system
@@ -49,6 +51,7 @@ class Inventory:
     copies: dict[str, dict[str, list[Entry]]] = field(default_factory=lambda: defaultdict(dict))
     damaged: set[Key] = field(default_factory=set)  # They are there, so what refers to them is not at fault.
     misnamed: dict[str, Key] = field(default_factory=dict)  # By path, the object that a file says it is.
+    is_remembered: bool = False  # Every file is valid, and old enough for its stamp to be trusted.
 
     def has(self, folder: Folder, uid: str) -> bool:
         return uid in self.copies[folder] or Key(folder, uid) in self.damaged
@@ -57,40 +60,53 @@ class Inventory:
         return {entry.path for entry in self.copies[key.folder].get(key.id, ()) if is_pack(entry.path)}
 
 
-def take(project: Project, report: Report) -> Inventory:
+class Listing(NamedTuple):
+    began: int
+    stamps: dict[str, str]  # By path from the store.
+
+
+def list_files(store: Path) -> Listing:
+    listing = Listing(time.time_ns(), {})
+    for folder in SUFFIXES:
+        with suppress(FileNotFoundError):
+            names = os.listdir(f"{store}/{folder}")  # noqa: PTH208  Paths cost too much by the thousand.
+            found = system.stamps_in(f"{store}/{folder}", sorted(store_files(folder, names)))
+            listing.stamps.update(zip(map(f"{folder}/".__add__, found), found.values(), strict=True))
+    return listing
+
+
+def take(project: Project, listing: Listing, report: Report) -> Inventory:
     """A valid file whose stamp is unchanged is not read again. A faulty one always is."""
-    began, store = time.time_ns(), str(project.store)
-    stamps = _stamps(store)
+    store, stamps = str(project.store), listing.stamps
     stock = Inventory(project.store, Files(stamps.keys(), read_from(store)))
-    known, valid = cache.load(project), {}
+    known = cache.load(project, cache.VALID_FILES) or {}
+    valid = {path: kept for path, kept in known.items() if kept[0] == stamps.get(path)}
+    unread = [path for path in stamps if path not in valid]
+    rows = spreading.in_parallel(partial(_rows_of_valid_files, store), unread)
     with progress.step("Verifying the store") as show:
-        for done, (path, stamp) in enumerate(stamps.items()):
-            remembered = known.get(path)
-            if remembered and remembered[0] == stamp:
-                valid[path], rows = remembered, remembered[1]
-            else:
-                show(done, len(stamps))
-                faults = len(report.violations)
-                rows = (_pack if is_pack(path) else _loose)(stock, path, report)
-                if len(report.violations) == faults and system.settled(stamp, began):
-                    valid[path] = [stamp, rows]
-            for row in rows:
-                stock.copies[row[0]].setdefault(row[1], []).append(Entry(path, *row))
-    if valid != known:
-        cache.save(project, valid)
+        for done, path in enumerate(unread):
+            show(done, len(unread))
+            faults = len(report.violations)
+            if path not in rows:
+                rows[path] = (_pack if is_pack(path) else _loose)(stock, path, report)
+            if len(report.violations) == faults and system.settled(stamps[path], listing.began):
+                valid[path] = [stamps[path], rows[path]]
+    if unread or len(valid) != len(known):
+        cache.save(project, cache.VALID_FILES, valid)
+    stock.is_remembered = len(valid) == len(stamps)
+    for path in stamps:
+        for row in rows[path] if path in rows else valid[path][1]:
+            stock.copies[row[0]].setdefault(row[1], []).append(Entry(path, *row))
     return stock
 
 
-def _stamps(store: str) -> dict[str, str]:
-    stamps = {}
-    for folder in SUFFIXES:
-        try:
-            names = os.listdir(f"{store}/{folder}")  # noqa: PTH208  Paths cost too much by the thousand.
-        except FileNotFoundError:
-            continue
-        found = system.stamps_in(f"{store}/{folder}", sorted(n for n in names if is_store_file(folder, n)))
-        stamps |= {f"{folder}/{name}": stamp for name, stamp in found.items()}
-    return stamps
+def _rows_of_valid_files(store: str, paths: list[str]) -> dict[str, list[list[Any]]]:
+    files, rows = Files(paths, read_from(store)), {}
+    for path in paths:
+        if not is_pack(path) and (key := key_of(path)):
+            with suppress(Damaged):
+                rows[path] = [_row(key, files.loose(path))]
+    return rows
 
 
 def _loose(stock: Inventory, path: str, report: Report) -> list[list[Any]]:
