@@ -15,6 +15,8 @@ def touches_in(patch: str) -> list[Touch]:
     for line in patch.replace("\r\n", "\n").split("\n"):
         if line.startswith(_HEADINGS):
             touches.append(Touch(line.partition(":")[2].strip(), edits=True))
+            if line.startswith("*** Delete File:"):
+                touches[-1].content = ""
             # The hunks that follow a move are still about the old file.
             if not line.startswith("*** Move to:"):
                 updated = touches[-1] if line.startswith("*** Update File:") else None

@@ -58,7 +58,7 @@ class Found:
         spans = self._spans(card, {note["name"] for note in notes})
         every = [span for own in spans.values() for span in own]
         touched = None
-        if every and (touch.lines or touch.changes or touch.content):
+        if every and (touch.lines or touch.changes or touch.content is not None):
             touched = self.shelf.source(touch.path).touched(touch, every, is_done=self.is_done)
         for note in notes:
             if self.about != card["label"]:

@@ -97,8 +97,8 @@ def _edits(arguments: Json) -> list[Touch]:
             touch = touches.setdefault(path, Touch(path, edits=True))
             if old := text_in(edit, *_OLD):
                 touch.changes.append(Change(old, text_in(edit, *_NEW)))
-            elif content := text_in(edit, *_CONTENT):
-                touch.content = content
+            elif any(name in edit for name in _CONTENT):
+                touch.content = text_in(edit, *_CONTENT)
     return list(touches.values())
 
 
