@@ -25,6 +25,9 @@ def clone_of(repository):
         subprocess.run(["git", "clone", "-q", "--shared", repository, root], check=True)
         checkout = Installed(root).identify()
         checkout.git("rm", "-rq", "--ignore-unmatch", ".sidegraph")
+        # celery ignores every name that starts with a digit, as each id does.
+        with (root / ".gitignore").open("a") as rules:
+            rules.write("\n!/.sidegraph/*/*\n")
         yield checkout
 
 

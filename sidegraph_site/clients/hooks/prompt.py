@@ -41,7 +41,7 @@ def on_prompt(project: Project, event: Event) -> Reply:
 
 def _names_in(prompt: str, root: str, folder: str) -> list[str]:
     """The words that are written as code is. `retry` alone is English, though a function has that name."""
-    names = {}
+    names: dict[str, None] = {}
     for found in re.finditer(r"(`?)([\w./\\:#$~\[\]+-]++)(`|\()?", prompt):
         word = re.sub(r"^[\[:#+-]+|[\].:#+-]+$", "", found[2][: _LONGEST_NAME + 1])
         if len(word) > _LONGEST_NAME or "://" in word or not re.search(r"[^\W\d_]{2}", word):
