@@ -8,6 +8,7 @@ from django.test import Client
 from memory.admin import site
 from memory.views import sign_in
 from tests.support.checkout import CHARGE, REFUND, draft
+from tests.support.team import apart
 
 DECISIONS = "/admin/memory/decision/"
 SCRIPT = "<script>alert(1)</script>"
@@ -179,3 +180,14 @@ def test_a_sign_in_link_works_once_and_not_after_an_hour(db, monkeypatch):
     later = sign_in.time.monotonic() + sign_in.LINK_SECONDS
     monkeypatch.setattr(sign_in.time, "monotonic", lambda: later)
     assert Client().get(late).status_code == 403
+
+
+def test_a_contested_record_is_shown_with_its_rival_and_accepting_it_ends_that(shop, admin_client):
+    old = shop.decide("Old", CHARGE)
+    ours, theirs = apart(shop, lambda: shop.supersede(old, "Ours"), lambda: shop.supersede(old, "Theirs"))
+    assert "flag=contested" in admin_client.get("/admin/").text
+    assert "Do: Theirs." in admin_client.get(page_of(shop, ours)).text
+
+    assert "and ended 1 rival" in give(admin_client, page_of(shop, ours), "accept")
+
+    assert (shop.state(ours), shop.state(theirs)) == ("accepted reviewed", "deprecated unreviewed")
