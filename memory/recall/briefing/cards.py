@@ -42,7 +42,9 @@ def stock(code: Code, known: Collection[str], edition: str) -> Json:
             by_path[path if path in code.tree.files else f"{path}/"].append(row[3:])
     names = {path: _name(code, path, rows, edition) for path, rows in by_path.items()}
     missing = {path: by_path[path] for path, name in names.items() if name not in known}
-    notes = Notes(code.repository, (row[0] for rows in missing.values() for row in rows))
+    keys = {row[0] for rows in missing.values() for row in rows}
+    notes = Notes(code.repository, keys)
+    notes.load(keys)
     code.tree.outlines(path for path, rows in missing.items() if any(row[1] for row in rows))
     return {
         "names": names,

@@ -19,6 +19,8 @@ from memory.sync.tables import among
 
 # In more files than this, symbols are not compared: parsing their old versions would keep the host waiting.
 MOST_COMPARED_FILES = 60
+# More would not fit. The tool hook gives the others when their file is opened.
+_MOST_WANTED, _MOST_NEARBY = 30, 5
 
 
 def on_branch(code: Code) -> Json:
@@ -28,7 +30,7 @@ def on_branch(code: Code) -> Json:
             code, git_changes.on_branch(code.repository.root_path, code.repository.store_prefix)
         )
     except GitError:
-        return {"wanted": [], "nearby": []}
+        return {"wanted": [], "nearby": [], "more": 0}
 
 
 def _on_changed(code: Code, before: dict[str, str]) -> Json:
@@ -40,10 +42,11 @@ def _on_changed(code: Code, before: dict[str, str]) -> Json:
     # Code that moved to a file which git does not know yet is found by where it came from.
     anchors = {*among(columns, "path", paths), *among(columns.exclude(state="live"), "origin_path", changed)}
     differing = _differing(code, {Place(path, name) for _, path, name in anchors}, changed)
-    wanted = {(key, str(Place(*place))) for key, *place in anchors if Place(*place) in differing}
-    nearby = {(key, str(Place(*place))) for key, *place in anchors} - wanted
-    notes = Notes(code.repository, (key for key, _ in wanted | nearby))
-    return {"wanted": notes.on(wanted), "nearby": notes.on(nearby)}
+    wanted = {key: str(Place(*place)) for key, *place in sorted(anchors) if Place(*place) in differing}
+    nearby = {key: str(Place(*place)) for key, *place in sorted(anchors) if key not in wanted}
+    notes = Notes(code.repository, wanted | nearby)
+    first, then = notes.on(wanted.items(), _MOST_WANTED), notes.on(nearby.items(), _MOST_NEARBY)
+    return {"wanted": first, "nearby": then, "more": len(wanted | nearby) - len(first) - len(then)}
 
 
 def in_session(code: Code, files: Collection[str], commit: str) -> Json:

@@ -52,17 +52,23 @@ class Notes:
     """The notes of some records, each of which can be put on any of its anchors."""
 
     def __init__(self, repository: Repository, keys: Iterable[str]) -> None:
-        rows = list(among(Record.objects.values("key", *_SHOWN), "key", set(keys)))
-        rivals = _rivals(repository, rows)
-        self._notes = {row["key"]: _note(row, rivals[row["supersedes"]]) for row in rows}
+        self.repository = repository
+        rows = list(among(Record.objects.values("key", "kind", "status", "trust"), "key", set(keys)))
         # Ids begin with their time, so among equals the newest comes first.
         rows.sort(key=lambda row: row["key"], reverse=True)
         self._order = {row["key"]: position for position, row in enumerate(sorted(rows, key=_rank))}
+        self._notes: dict[str, Json] = {}
 
-    def on(self, labelled: Iterable[tuple[str, str]]) -> list[Json]:
+    def on(self, labelled: Iterable[tuple[str, str]], most: int | None = None) -> list[Json]:
         """For each record's key and the name of its place, best first."""
-        known = sorted((self._order[key], key, label) for key, label in labelled if key in self._notes)
-        return [self._notes[key] | {"on": one_line(label, _TITLE)} for _, key, label in known]
+        best = sorted((self._order[key], key, label) for key, label in labelled if key in self._order)[:most]
+        self.load(key for _, key, _ in best)
+        return [self._notes[key] | {"on": one_line(label, _TITLE)} for _, key, label in best]
+
+    def load(self, keys: Iterable[str]) -> None:
+        rows = list(among(Record.objects.values("key", *_SHOWN), "key", set(keys) - self._notes.keys()))
+        rivals = _rivals(self.repository, rows)
+        self._notes |= {row["key"]: _note(row, rivals[row["supersedes"]]) for row in rows}
 
 
 def _rank(row: Json) -> tuple[object, ...]:

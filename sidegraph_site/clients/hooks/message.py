@@ -20,11 +20,20 @@ class Message:
     """`wanted` are the records on the very code, best first; `nearby` are those beside it."""
 
     def __init__(
-        self, opening: str, wanted: Sequence[Json], nearby: Sequence[Json], cap: int, *, heading: str = _ALSO
+        self,
+        opening: str,
+        wanted: Sequence[Json],
+        nearby: Sequence[Json],
+        cap: int,
+        *,
+        heading: str = _ALSO,
+        more: int = 0,
     ) -> None:
+        """`more` counts records that were not even sent."""
         self._lines = [opening]
         self._notes = [*wanted, *nearby]
-        self._room = cap - len(opening) - len(_REST.format(count=len(self._notes))) - 1
+        self._count = len(self._notes) + more
+        self._room = cap - len(opening) - len(_REST.format(count=self._count)) - 1
         self.whole: list[Json] = []
         self.shown: list[Json] = []
         for position, note in enumerate(wanted, 1):
@@ -36,7 +45,7 @@ class Message:
 
     @property
     def text(self) -> str:
-        rest = len(self._notes) - len(self.shown)
+        rest = self._count - len(self.shown)
         return "\n".join([*self._lines, *([_REST.format(count=rest)] if rest else [])]) if self._notes else ""
 
     @property

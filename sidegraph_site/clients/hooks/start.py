@@ -51,7 +51,8 @@ def session_start(project: Project, event: Event) -> Reply:
         constraints = _constraints(answer["map"])
         constraints.tell(conversation)
         changed = message.news(conversation, answer["branch"]["wanted"], answer["branch"]["nearby"])
-        branch = Message(message.opening("what this branch has changed"), *changed, BRANCH_CAP)
+        opening = message.opening("what this branch has changed")
+        branch = Message(opening, *changed, BRANCH_CAP, more=answer["branch"]["more"])
         branch.tell(conversation)
     usage.note(
         project.root,
