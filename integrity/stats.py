@@ -26,8 +26,16 @@ _LONGEST_WINDOW = 36500
 _MOST_LISTED = 10
 # With fewer sessions than this, their shares are noise.
 _MATURE_SESSIONS = 5
-_SESSIONS = ("sessions_total", "sessions_with_retrieval", "sessions_asked_but_empty", "sessions_touch_only")
-_COUNTED = (*_SESSIONS, "sessions_with_memory", "unattributed_calls", "showings", "hook_showings", "mature")
+_SHARES = ("sessions_with_retrieval", "sessions_asked_but_empty", "sessions_touch_only")
+_COUNTED = (
+    *_SHARES,
+    "sessions_total",
+    "sessions_with_memory",
+    "unattributed_calls",
+    "showings",
+    "hook_showings",
+    "mature",
+)
 # The peer takes these from a journal of each answer's budget, and we keep none.
 _UNMEASURED: Json = {
     **dict.fromkeys(("degraded", "dropped_for_budget", "renders_with_abandoned", "self_reported_intents")),
@@ -101,10 +109,11 @@ def _activation(counts: Counts | None) -> Json:
     sessions, asked = counts.sessions(), counts.sessions(ASKING)
     answered, routes = counts.sessions_with_memory(ASKING), counts.deliveries_by_route()
     showings = sum(routes[route] for route in ASKING)
+    shares = dict(zip(_SHARES, map(len, (answered, asked - answered, sessions - asked)), strict=True))
     return {
-        **dict(
-            zip(_SESSIONS, map(len, (sessions, answered, asked - answered, sessions - asked)), strict=True)
-        ),
+        "sessions_total": len(sessions),
+        # A host does not tell its tools which session calls them.
+        **(dict.fromkeys(shares) if counts.calls_without_session(ASKING) else shares),
         "sessions_with_memory": len(counts.sessions_with_memory()),
         "unattributed_calls": counts.calls_without_session(),
         "showings": showings,

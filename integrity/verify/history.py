@@ -156,7 +156,7 @@ class _Comparison:
             return
         old = {key for key, _ in self.before.opened(path, self.before.lines(path))}
         if path in self.now.paths:
-            is_sound = not any(map(self.before.lines(path)))
+            is_sound = not any(map(has_markers, self.before.lines(path)))
             if is_sound and {key for key, _ in self.now.opened(path, self.now.lines(path))} - old:
                 self.report.add(Code.ILLEGAL_FIELD_CHANGE, path, "lines were added; write a new segment")
         elif any(self.stock.has(*key) and not self.stock.packs_of(key) for key in old):

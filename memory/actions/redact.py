@@ -1,7 +1,7 @@
 """Blanking a secret that reached a record: the one change that rewrites what the store holds."""
 
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ _SHORTEST_UNLABELLED = 8
 class Redaction:
     record_id: str
     fields: list[str] = field(default_factory=list)  # As PATH#field. Empty if it was done before.
+    unmatched: int = 0  # How many of the given secrets it did not hold.
     needs_review: bool = False
     elsewhere: list[str] = field(default_factory=list)  # What else on this machine holds the secret.
 
@@ -54,17 +55,18 @@ def redact(repository: Repository, uid: str, *, by: Actor, secrets: Collection[s
         keys = _belongings(repository, uid)
         uid, held = keys[0].id, list(_copies(repository, keys))
         before = _reviewable(repository, uid)
-        recognised = _recognised(held)
-        known = {*secrets, *(text for text in recognised if _is_distinctive(text))}
-        # A tag is stored as a slug.
-        known |= {slug for slug in map(names.slug_of, known) if _is_distinctive(slug)}
-        result = _blank(repository, uid, held, lambda text: redacted(blanking.blank(text, known)), by)
+        recognised = _with_slugs(filter(_is_distinctive, _recognised(held)))
+        known = recognised | _with_slugs(secrets)
+        result = _blank(repository, uid, held, known, by)
         redactions = Event.objects.filter(repository=repository, record_id=uid, type=EventType.REDACTED)
         if not redactions.exists():
             raise _nothing_found(uid, secrets)
         if result.fields and before:
-            is_by_rule = not any(_shows(each.value, secrets) for each in held if each.key == keys[0])
+            own = [each.value for each in held if each.key == keys[0]]
+            is_by_rule = _without(own, known) == _without(own, recognised)
             result.needs_review = not _carry_reviews(repository, before, by, is_by_rule=is_by_rule)
+        texts = list(blanking.texts_of([each.value for each in held]))
+        result.unmatched = sum(not any(secret in text for text in texts) for secret in secrets)
         result.elsewhere = traces.erase(repository, known)
     return result
 
@@ -140,15 +142,19 @@ def _is_distinctive(text: str) -> bool:
     return len(text) >= _SHORTEST_UNLABELLED and not text.isalpha() and text != blanking.BLANK
 
 
-def _shows(value: Any, secrets: Collection[str]) -> bool:
-    """Whether a reviewer, for whom the rules are applied, would see one of them."""
-    return any(secret in redacted(text) for text in blanking.texts_of(value) for secret in secrets)
+def _with_slugs(secrets: Iterable[str]) -> set[str]:
+    """A tag is stored as a slug."""
+    return {
+        text for secret in secrets for text in (secret, *filter(_is_distinctive, [names.slug_of(secret)]))
+    }
 
 
-def _blank(
-    repository: Repository, uid: str, held: list[_Held], blank: Callable[[str], str], by: Actor
-) -> Redaction:
-    pairs = [(each, blanking.with_texts(each.value, blank)) for each in held]
+def _without(value: Any, secrets: Collection[str]) -> Any:
+    return blanking.with_texts(value, lambda text: redacted(blanking.blank(text, secrets)))
+
+
+def _blank(repository: Repository, uid: str, held: list[_Held], secrets: set[str], by: Actor) -> Redaction:
+    pairs = [(each, _without(each.value, secrets)) for each in held]
     changed = [(each, value) for each, value in pairs if value != each.value]
     fields = {
         f"{each.key.path}#{name.strip().lower()}"
@@ -214,10 +220,8 @@ def _carry_reviews(repository: Repository, before: Ratifiable, by: Actor, *, is_
 
 
 def _renew(change: Change, uid: str, review: Happening, digest: str, *, in_their_name: bool) -> None:
-    reviewer = Event.objects.get(pk=change.repository.key(review.id)).by
-    signed = (
-        {"by": {"name": reviewer, "via": "redaction", "person": review.by_person}} if in_their_name else {}
-    )
+    name = Event.objects.get(pk=change.repository.key(review.id)).by
+    by = Actor(name, "redaction", review.by_person) if in_their_name else change.by
     reason = f"Review {review.id}, carried over the blanking of a secret."
     details = review.details | {"digest": digest, "after": [review.id], "reason": reason}
-    change.append(EventType.REVIEWED, uid, **details, **signed)
+    change.append(EventType.REVIEWED, uid, by=by, **details)

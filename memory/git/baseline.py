@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memory.errors import InvalidInput
 from memory.git.history import shallow_commits
 from memory.git.layout import find_layout
 from memory.git.runner import GitError, fields, run
@@ -24,11 +25,11 @@ def find(folder: Path, revision: str) -> Baseline:
         raise GitError(f"{folder} is not in a git repository.", fix="There is no history to compare with.")
     is_shallow = bool(shallow_commits(folder))
     # Two steps, because `:/text` would take the suffix for part of its text.
-    named = _resolved(folder, revision)
+    named = revision[:1] not in ("", "-") and _resolved(folder, revision)
     if not (named and (commit := _resolved(folder, f"{named}^{{commit}}"))):
         if is_shallow:
-            raise GitError(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
-        raise GitError(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
+            raise InvalidInput(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
+        raise InvalidInput(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
     # The work tree of an unfinished merge holds both sides.
     names = ["HEAD", "MERGE_HEAD"] if (layout.git_dir / "MERGE_HEAD").exists() else ["HEAD"]
     heads = [head for name in names if (head := _resolved(folder, name))]

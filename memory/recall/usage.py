@@ -56,8 +56,8 @@ class Counts:
     def sessions_with_memory(self, routes: Collection[str] | None = None) -> set[str]:
         return self._sessions(self._rows(Kind.RECORD, routes))
 
-    def calls_without_session(self) -> int:
-        return self._totals(self._rows(Kind.CALL).filter(session=""), "route").total()
+    def calls_without_session(self, routes: Collection[str] | None = None) -> int:
+        return self._totals(self._rows(Kind.CALL, routes).filter(session=""), "route").total()
 
     def _rows(self, kind: str, routes: Collection[str] | None = None) -> QuerySet[Usage]:
         rows = self._kept.filter(kind=kind, day__gte=self.first_day)

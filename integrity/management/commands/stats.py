@@ -102,7 +102,8 @@ def _use(report: Json) -> Iterator[str]:
         return
     days = counted(min(report["window_days"], report["retained_days"]), "day")
     sessions = counted(activation["sessions_total"], "session")
-    yield f"in {days}: {activation['sessions_with_memory']:,} of {sessions} got memory"
+    share = f"{activation['sessions_with_memory']:,} of {sessions} got memory"
+    yield f"in {days}: {share if activation['sessions_total'] else 'no hook has named a session'}"
     routes = ", ".join(f"{count:,} by {route}" for route, count in deliveries["by_route"].items())
     yield f"records delivered: {routes or 'none'}"
     yield f"{report['memory']['no_recorded_showing']:,} of the open records have no delivery on record"

@@ -58,6 +58,8 @@ def _ask() -> list[str]:
 def _lines(repository: Repository, result: Redaction) -> list[str]:
     lines = [f"Blanked {field.replace('#', ': `')}`." for field in result.fields]
     lines = lines or [f"{result.record_id} was redacted before, and holds nothing more to blank."]
+    if result.unmatched:
+        lines.append(f"It does not hold {result.unmatched} of the texts that you gave; letter case counts.")
     if result.needs_review:
         lines.append(
             "A person reviewed the text as it was, so it now needs a new review: "
