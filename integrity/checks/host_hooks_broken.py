@@ -4,8 +4,9 @@ It fires when one of the host's files no longer parses; when our hooks there are
 doubled (by a second copy, or by the peer's); when a setting turns hooks off; or when `sidegraph` is not
 on the PATH. `sidegraph install HOST` puts the hooks right, and with `--enable-hooks` it also changes the
 project's setting. A file that does not parse is best repaired by hand: the fix sets it aside as
-`FILE.broken` and writes a new one. A setting in the person's home folder has no fix; the message names it.
-It is clean where no host is connected, and does not run if a host's folder cannot be read.
+`FILE.broken` and writes a new one. There is no command for a setting in the person's home folder, or for
+comments or a byte order mark that the host cannot read; the message names the file.
+It is clean where no host is connected, and does not run if a host's files may not be read.
 """
 
 import os
@@ -20,7 +21,7 @@ from integrity.checks.results import CannotTell, Problem, Severity, command
 from integrity.hosts import setup
 from integrity.hosts.catalog import HOSTS, NAME, Host
 from integrity.hosts.draft import Draft
-from integrity.hosts.faults import Fault, faults_of, needs_the_path
+from integrity.hosts.faults import Cure, Fault, faults_of, needs_the_path
 
 
 @check("host-hooks-broken")
@@ -35,7 +36,7 @@ def host_hooks_broken(inspection: Inspection) -> Problem | None:
     for host in hosts:
         if faults := list(faults_of(draft, host)):
             sentences.append(f"{host.title}'s hooks need attention: {'; '.join(f.cause for f in faults)}.")
-            fixes += _fixes(draft.root, host, [fault for fault in faults if not fault.is_personal])
+            fixes += _fixes(draft.root, host, faults)
     return Problem(Severity.DEGRADED, " ".join(sentences), " && ".join(fixes)) if sentences else None
 
 
@@ -50,10 +51,10 @@ def _require_access(draft: Draft) -> None:
 
 
 def _fixes(root: Path, host: Host, faults: list[Fault]) -> Iterator[str]:
-    for file in (root / fault.file for fault in faults if fault.is_unparsable):
+    for file in (root / fault.file for fault in faults if fault.cure is Cure.SET_ASIDE):
         yield command("mv", file, _free_name(file))
-    if faults:
-        enable = ["--enable-hooks"] if any(fault.is_switch for fault in faults) else []
+    if cures := {fault.cure for fault in faults} - {Cure.BY_HAND}:
+        enable = ["--enable-hooks"] if Cure.ENABLE in cures else []
         yield command(NAME, "install", host.id, *enable, "--repo", root)
 
 

@@ -66,7 +66,10 @@ class Host:
     switches: tuple[Switch, ...] = ()
     reads_comments: bool = False
     reads_trailing_commas: bool = False
-    required: dict[str, Json] = field(default_factory=dict)  # By file: what the host needs beside ours.
+    reads_byte_order_mark: bool = True
+    # By file: what the host needs beside our entries, in any file and in a new one.
+    required: dict[str, Json] = field(default_factory=dict)
+    preambles: dict[str, Json] = field(default_factory=dict)
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -119,6 +122,7 @@ CODEX = Host(
         Switch((".codex/config.toml", "~/.codex/config.toml"), ("features", name), on=True)
         for name in ("hooks", "codex_hooks")
     ),
+    reads_byte_order_mark=False,
 )
 CURSOR = Host(
     "cursor",
@@ -167,6 +171,7 @@ GEMINI = Host(
         for name in ("enabled", "disabled")
     ),
     reads_comments=True,
+    reads_byte_order_mark=False,
 )
 VSCODE = Host(
     "vscode",
@@ -201,6 +206,8 @@ OPENCODE = Host(
     plugin=".opencode/plugins/sidegraph.js",
     reads_comments=True,
     reads_trailing_commas=True,
+    # Else OpenCode adds this itself, and the checkout is dirty after its first start.
+    preambles={"opencode.json": {"$schema": "https://opencode.ai/config.json"}},
 )
 ANTIGRAVITY = Host(
     "antigravity",

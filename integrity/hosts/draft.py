@@ -127,6 +127,11 @@ class Draft:
                 (self.root / folder).rmdir()
 
 
+def is_personal(name: str) -> bool:
+    """Settings in a person's home are read, and never changed."""
+    return name.startswith("~")
+
+
 def newline_of(text: str) -> str:
     found = re.search(r"\r\n?|\n", text)
     return found[0] if found else "\n"

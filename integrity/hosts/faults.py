@@ -1,51 +1,59 @@
 """What keeps an installed host's hooks from working."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum, auto
 from typing import NamedTuple
 
 from integrity.hosts import hooks, peer, plugin, setup, switches
 from integrity.hosts.catalog import NAME, Hooks, Host
 from integrity.hosts.commands import Owner
-from integrity.hosts.draft import Draft
+from integrity.hosts.draft import Draft, is_personal
 from integrity.hosts.settings import Settings
+from memory.recall.text import echo
 from memory.store.encoding import Damaged
 
 
-class Fault(NamedTuple):
-    file: str
-    cause: str
-    is_unparsable: bool = False
-    is_switch: bool = False
+class Cure(Enum):
+    INSTALL = auto()
+    ENABLE = auto()
+    SET_ASIDE = auto()
+    BY_HAND = auto()
 
-    @property
-    def is_personal(self) -> bool:
-        """It lies in the person's own settings, which `install` does not touch."""
-        return self.file.startswith("~")
+
+class Fault(NamedTuple):
+    cause: str
+    cure: Cure = Cure.INSTALL
+    file: str = ""  # The one to set aside.
 
 
 def faults_of(draft: Draft, host: Host) -> Iterator[Fault]:
-    unparsable = setup.unparsable(draft, host)
-    for name, cause in unparsable.items():
-        yield Fault(name, f"{name} cannot be used: {cause}", is_unparsable=True)
-    if host.hooks and host.hooks.file not in unparsable:
+    unusable = setup.unparsable(draft, host)
+    if host.hooks and host.hooks.file not in unusable:
         try:
-            yield from _hook_faults(draft, host, host.hooks, skip=set(unparsable))
+            yield from _hook_faults(draft, host, host.hooks, skip=set(unusable))
         except Damaged as error:
-            yield Fault(host.hooks.file, f"{host.hooks.file} cannot be used: {error}", is_unparsable=True)
+            unusable[host.hooks.file] = str(error)
+    for name, cause in unusable.items():
+        yield Fault(f"{name} cannot be used, as {cause}", Cure.SET_ASIDE, name)
+    for hindrance in setup.hindrances(draft, host):
+        yield Fault(hindrance, Cure.BY_HAND)
     if host.plugin and not plugin.is_current(draft, host.plugin):
         state = "outdated" if plugin.is_installed(draft, host.plugin) else "missing"
-        yield Fault(host.plugin, f"the plugin {host.plugin} is {state}")
+        is_foreign = state == "missing" and draft.exists(host.plugin)
+        yield Fault(f"{state}: {host.plugin}", Cure.SET_ASIDE if is_foreign else Cure.INSTALL, host.plugin)
     for name, _ in peer.plugins(draft, host):
-        yield Fault(name, f"{name} enables the peer's plugin, which doubles the hooks")
+        cure = Cure.BY_HAND if is_personal(name) else Cure.INSTALL
+        yield Fault(f"doubled by the peer's plugin, which {name} enables", cure)
     for off in switches.turned_off(draft, host):
-        yield Fault(off.file, str(off), is_switch=True)
+        yield Fault(str(off), Cure.BY_HAND if is_personal(off.file) else Cure.ENABLE)
 
 
 def needs_the_path(draft: Draft, host: Host) -> bool:
-    """Whether it starts us by our bare name."""
+    """False where a person has given the hooks another way to start us."""
     try:
-        return not host.hooks or not hooks.owned(
-            Settings(draft, host, host.hooks.file), host.hooks, Owner.CUSTOM
+        return not (
+            host.hooks and hooks.owned(Settings(draft, host, host.hooks.file), host.hooks, Owner.CUSTOM)
         )
     except Damaged:
         return True
@@ -53,13 +61,15 @@ def needs_the_path(draft: Draft, host: Host) -> bool:
 
 def _hook_faults(draft: Draft, host: Host, wanted: Hooks, *, skip: set[str]) -> Iterator[Fault]:
     settings = Settings(draft, host, wanted.file)
-    surplus = hooks.surplus(settings, wanted)
     lacking = {hook.event for hook in hooks.missing(settings, wanted)}
-    extra = {handler.event for handler in surplus}
+    extra = {handler.event for handler in hooks.surplus(settings, wanted)}
+    for event in lacking:
+        settings.container(list, wanted.section, event)  # Or `install` could not add to it.
     states = {"missing": lacking - extra, "outdated": lacking & extra, "doubled": extra - lacking}
     for state, events in states.items():
         if events:
-            yield Fault(wanted.file, f"{state} in {wanted.file}: {', '.join(sorted(events))}")
+            yield Fault(f"{state} in {wanted.file}: {echo(', '.join(sorted(events)))}")
     for name in (name for name in wanted.other_files if name not in skip and NAME in draft.peek(name)):
-        if hooks.owned(Settings(draft, host, name), wanted, Owner.OURS, Owner.PEER):
-            yield Fault(name, f"{name} doubles the hooks")
+        with suppress(Damaged):
+            if hooks.owned(Settings(draft, host, name), wanted, Owner.OURS, Owner.PEER):
+                yield Fault(f"doubled in {name}")

@@ -17,7 +17,9 @@ export const Sidegraph = async ({ directory, client } = {}) => {
         error ? reject(error) : resolve(stdout),
       )
       child.stdin.on("error", () => {})
-      child.stdin.end(JSON.stringify({ session_id: id, cwd: directory, ...payload }))
+      const { parent } = session(id)
+      const who = parent ? { session_id: parent, agent_id: id } : { session_id: id }
+      child.stdin.end(JSON.stringify({ ...who, cwd: directory, ...payload }))
     })
       .then((stdout) => JSON.parse(stdout) ?? {})
       .catch(() => ({}))
@@ -31,7 +33,7 @@ export const Sidegraph = async ({ directory, client } = {}) => {
   // A start forgets what was delivered, so every other hook of the session waits for it.
   const started = (id) => {
     const state = session(id)
-    const verb = state.isSubagent && state.source === "startup" ? "subagent-start" : "session-start"
+    const verb = state.parent && state.source === "startup" ? "subagent-start" : "session-start"
     return (state.map ??= context(verb, id, { source: state.source }))
   }
 
@@ -40,7 +42,7 @@ export const Sidegraph = async ({ directory, client } = {}) => {
     const state = session(id)
     const { turn } = state
     state.turn = undefined
-    if (!turn || state.isSubagent) return
+    if (!turn || state.parent) return
     const { decision, reason } = await hook("stop", id, { stop_hook_active: false })
     if (decision !== "block" || !reason || state.turn) return
     state.reminder = reason
@@ -52,7 +54,7 @@ export const Sidegraph = async ({ directory, client } = {}) => {
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID ?? properties?.info?.id
       if (type === "session.created") {
-        Object.assign(session(id), { source: "startup", isSubagent: Boolean(properties.info?.parentID) })
+        Object.assign(session(id), { source: "startup", parent: properties.info?.parentID })
       }
       if (type === "session.compacted") Object.assign(session(id), { source: "compact", map: undefined })
       // A turn that failed, or that the person interrupted, gets no reminder.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from integrity.hosts.catalog import NAME, Host
 from integrity.hosts.commands import mentions_the_peer
-from integrity.hosts.draft import Draft
+from integrity.hosts.draft import Draft, is_personal
 from integrity.hosts.settings import Settings
 from memory.recall.text import echo
 from memory.store.encoding import Damaged
@@ -47,7 +47,7 @@ def plugins(draft: Draft, host: Host) -> list[Plugin]:
 def retire(draft: Draft, host: Host) -> None:
     """Turn off its plugin where the project enables it, and say what only the person can remove."""
     for name, keys in plugins(draft, host):
-        if name.startswith("~"):
+        if is_personal(name):
             draft.notes.append(f"{name} enables the peer's plugin {echo(keys[1])}. Turn it off there.")
             continue
         with draft.editing(name):

@@ -21,6 +21,7 @@ class Settings:
         self.is_toml = name.endswith(".toml")
         self._syntax = toml_text if self.is_toml else json_text
         self._required = host.required.get(name, {})
+        self._preamble = host.preambles.get(name, {})
         self._load()
 
     def get(self, *keys: str) -> Any:
@@ -35,7 +36,7 @@ class Settings:
         return value
 
     def put(self, keys: Keys, value: Any) -> None:
-        for key, needed in self._required.items():
+        for key, needed in (self._required | (self._preamble if self.file.text is None else {})).items():
             if key not in self._values:
                 before, _, after = json_text.put(self.file.text, (key,), needed).rpartition(f'"{key}":')
                 self.file.text = before + _our_spelling(key) + after
@@ -48,14 +49,19 @@ class Settings:
 
     def remove_required(self) -> None:
         """Take out what `put` added for the host's sake."""
-        for key in self._required:
+        for key in self._required | self._preamble:
             if key in self._values and _our_spelling(key) in (self.file.text or ""):
                 self.remove((key,))
 
     @property
-    def has_unreadable_comments(self) -> bool:
+    def hindrance(self) -> str:
+        """What we can keep, but the host cannot read."""
         text = self.file.text or ""
-        return not (self.is_toml or self.host.reads_comments) and json_text.without_comments(text) != text
+        if not (self.is_toml or self.host.reads_comments) and json_text.without_comments(text) != text:
+            return "comments"
+        if self.file.mark and not (self.is_toml or self.host.reads_byte_order_mark):
+            return "byte order mark"
+        return ""
 
     def _load(self) -> None:
         text = self.file.text or ""

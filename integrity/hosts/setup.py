@@ -8,7 +8,7 @@ from pathlib import Path
 from integrity.hosts import hooks, instructions, peer, plugin, servers, switches
 from integrity.hosts.catalog import HOSTS, NAME, SHARED_INSTRUCTIONS, Host
 from integrity.hosts.commands import mentions_us
-from integrity.hosts.draft import Draft
+from integrity.hosts.draft import Draft, is_personal
 from integrity.hosts.settings import Settings
 from memory import system
 from memory.store.encoding import Damaged
@@ -74,13 +74,17 @@ def unparsable(draft: Draft, host: Host) -> dict[str, str]:
     return causes
 
 
+def hindrances(draft: Draft, host: Host) -> Iterator[str]:
+    for name in filter(draft.exists, host.files):
+        with suppress(Damaged):
+            if what := Settings(draft, host, name).hindrance:
+                yield f"{host.title} cannot read {name} until you remove its {what}"
+
+
 def _obstacles(draft: Draft, host: Host) -> Iterator[str]:
     """What still keeps the host from using us."""
-    for name in host.files:
-        with suppress(Damaged):
-            if Settings(draft, host, name).has_unreadable_comments:
-                yield f"{name} has comments, and {host.title} reads only plain JSON."
+    yield from (f"{hindrance}." for hindrance in hindrances(draft, host))
     for off in switches.turned_off(draft, host):
-        yield f"{off}. {'Change it there' if off.is_personal else '`--enable-hooks` changes that'}."
+        yield f"{off}. {'Change it there' if is_personal(off.file) else '`--enable-hooks` changes that'}."
     if not shutil.which(NAME):
         yield f"`{NAME}` is not on your PATH, and {host.title} must find it there."

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from integrity.hosts.catalog import Host, Switch
 from integrity.hosts.commands import mentions_us
-from integrity.hosts.draft import Draft
+from integrity.hosts.draft import Draft, is_personal
 from integrity.hosts.settings import Settings
 from memory.store.encoding import Damaged
 
@@ -15,10 +15,6 @@ class Off(NamedTuple):
     file: str
     keys: tuple[str, ...]
     cure: Any  # The value that turns ours on.
-
-    @property
-    def is_personal(self) -> bool:
-        return self.file.startswith("~")
 
     def __str__(self) -> str:
         return f"`{'.'.join(self.keys)}` in {self.file} turns the hooks off"
@@ -29,9 +25,8 @@ def turned_off(draft: Draft, host: Host) -> list[Off]:
 
 
 def turn_on(draft: Draft, host: Host) -> None:
-    """In the project's files. A person's own settings are theirs to change."""
     for switch in host.switches:
-        for name in (name for name in switch.files if not name.startswith("~")):
+        for name in (name for name in switch.files if not is_personal(name)):
             for off in _turned_off(draft, host, switch._replace(files=(name,))):
                 with draft.editing(name):
                     Settings(draft, host, name).put(off.keys, off.cure)

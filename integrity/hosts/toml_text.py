@@ -1,4 +1,4 @@
-"""Editing TOML in place. A whole table is added and removed as lines, which restores the exact bytes."""
+"""Editing TOML in place. Where it can, it adds and removes whole lines, which restores the exact bytes."""
 
 import re
 import tomllib
@@ -12,6 +12,9 @@ from integrity.hosts.draft import newline_of
 from integrity.hosts.json_text import Keys
 from memory.store.encoding import Damaged, Json
 
+# Comments after a table's last setting belong to what follows.
+_SETTINGS = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*)*"
+
 
 def loads(text: str) -> Json:
     try:
@@ -23,15 +26,17 @@ def loads(text: str) -> Json:
 def put(text: str | None, keys: Keys, value: Any) -> str:
     import tomlkit  # Not at the top: session start only reads.
 
-    if isinstance(value, dict):
-        table = f"[{'.'.join(map(str, keys))}]\n{tomlkit.dumps(value).rstrip()}"
-        # It is refused if the table exists already, or its parent is written inline.
-        with suppress(Damaged):
-            loads(longer := paragraphs.append(text, table))
-            return longer
+    longer = None
+    if text and (parents := _tables(text, keys[:-1], ending=r"\]")) and not isinstance(value, dict):
+        end = parents[0].end()
+        longer = text[:end] + newline_of(text) + tomlkit.dumps({keys[-1]: value}).rstrip() + text[end:]
+    elif isinstance(value, dict):
+        longer = paragraphs.append(text, f"[{'.'.join(map(str, keys))}]\n{tomlkit.dumps(value).rstrip()}")
+    # New lines do not parse if the key is there already, or if its parent is written inline.
+    if longer and _parses(longer):
+        return longer
     document = tomlkit.parse(text or "")
-    parent: Any = reduce(getitem, keys[:-1], document)
-    parent[keys[-1]] = value
+    _parent(document, keys)[keys[-1]] = value
     return _rewritten(text or "", document.as_string())
 
 
@@ -40,36 +45,46 @@ def remove(text: str, keys: Keys) -> str | None:
     import tomlkit
 
     shorter: str | None = text
-    while shorter and (table := _table_pattern(keys).search(shorter)):
-        shorter = paragraphs.cut(shorter, *table.span())
+    for table in reversed(_tables(text, keys, ending=r"[.\]]")):
+        shorter = paragraphs.cut(shorter or "", *table.span())
     with suppress(Damaged):
         if _holds_the_rest(loads(shorter or ""), loads(text), keys):
             return shorter
     document = tomlkit.parse(text)
-    parent: Any = reduce(getitem, keys[:-1], document)
-    del parent[keys[-1]]
+    del _parent(document, keys)[keys[-1]]
     return _rewritten(text, document.as_string())
 
 
-def _table_pattern(keys: Keys) -> re.Pattern[str]:
-    """The table or one under it, to its last setting. Comments after that belong to what follows."""
+def _tables(text: str, keys: Keys, *, ending: str) -> list[re.Match[str]]:
+    """Each table whose header starts with these keys, to its last setting."""
     name = r"[ \t]*\.[ \t]*".join(rf"[\"']?{re.escape(str(key))}[\"']?" for key in keys)
-    setting = r"(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*"
-    return re.compile(rf"^[ \t]*\[[ \t]*{name}[ \t]*[.\]][^\r\n]*(?:{setting})*", re.MULTILINE)
+    found = re.finditer(rf"^[ \t]*\[[ \t]*{name}[ \t]*{ending}[^\r\n]*{_SETTINGS}", text, re.MULTILINE)
+    # Inside a long string, what comes before does not parse.
+    return [table for table in found if _parses(text[: table.start()])]
+
+
+def _parses(text: str) -> bool:
+    try:
+        loads(text)
+    except Damaged:
+        return False
+    return True
+
+
+def _parent(document: Any, keys: Keys) -> Any:
+    return reduce(getitem, keys[:-1], document)
 
 
 def _holds_the_rest(after: Any, before: Any, keys: Keys) -> bool:
     """Whether the two differ by exactly the value at `keys`."""
-    key, *deeper = keys
+    key, deeper = keys[0], keys[1:]
     inner, was = after.pop(key, None), before.pop(key)
-    return after == before and (_holds_the_rest(inner or {}, was, tuple(deeper)) if deeper else inner is None)
+    return after == before and (_holds_the_rest(inner or {}, was, deeper) if deeper else inner is None)
 
 
 def _rewritten(before: str, after: str) -> str:
-    if newline_of(before) == "\r\n" and before.count("\n") == before.count("\r\n"):
+    if before.count("\n") == before.count("\r\n") > 0:
         after = re.sub(r"\r?\n", "\r\n", after)
-    try:
-        loads(after)
-    except Damaged:
-        raise Damaged("its layout cannot be edited safely") from None
+    if not _parses(after):
+        raise Damaged("its layout cannot be edited safely")
     return after

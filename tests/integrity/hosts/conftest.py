@@ -1,0 +1,60 @@
+import json
+import os
+from io import StringIO
+from typing import NamedTuple
+
+import pytest
+from django.core.management import call_command
+
+from tests.support.git import GitRepo
+from tests.support.installed import SCRIPTS
+
+
+class Done(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Project(GitRepo):
+    """`install` needs no store, and no database."""
+
+    def attempt(self, *arguments):
+        out, err = StringIO(), StringIO()
+        try:
+            call_command(*arguments, "--repo", str(self.root), stdout=out, stderr=err)
+        except SystemExit as ended:
+            return Done(ended.code, out.getvalue(), err.getvalue())
+        return Done(0, out.getvalue(), err.getvalue())
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
+        assert done.status == 0, done.err
+        return done.out
+
+    def text(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def json(self, name):
+        return json.loads(self.text(name))
+
+    def write_json(self, name, value):
+        self.write({name: json.dumps(value, indent=2) + "\n"})
+
+    def tree(self):
+        """Every file's bytes, and every folder."""
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
+        return {str(path.relative_to(self.root)): path.is_file() and path.read_bytes() for path in paths}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A person with Sidegraph, and with no settings of their own."""
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
+    return Project(tmp_path / "home")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.create(tmp_path / "project")
