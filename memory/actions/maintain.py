@@ -5,6 +5,7 @@ What an agent asks of a record that a person reviewed becomes a request, which w
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from memory import limits
 from memory.actions import succession
@@ -197,7 +198,7 @@ def _must_ask(change: Change, record: Record) -> bool:
     return needs_person and not change.by.is_person
 
 
-def _request(change: Change, record: Record, action: str, reason: str, **details: object) -> Outcome:
+def _request(change: Change, record: Record, action: str, reason: str, **details: Any) -> Outcome:
     waiting = Event.objects.filter(repository=change.repository, record_id=record.uid, awaiting=True)
     wish = _wish({"action": action, **details})
     uid = next((event.uid for event in waiting if _wish(event.details) == wish), None)

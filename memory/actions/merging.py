@@ -2,7 +2,6 @@
 
 import sysconfig
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from memory import limits, system
@@ -44,11 +43,13 @@ def resolve_conflicts(repository: Repository, *, keep: Callable[[str, bytes], No
     with system.locked(store):
         freshness.catch_up(repository, everything=True)
         for path in conflicted_files(repository):
-            with suppress(encoding.Damaged):
+            try:
                 merge, old = Merge(), encoding.read_bytes(store / path, limits.PACK_FILE_BYTES)
                 files[path] = merge_files.resolved(merge, path, encoding.decode(old))
-                opposed |= merge.opposed
-                keep(path, old)
+            except encoding.Damaged:
+                continue
+            opposed |= merge.opposed
+            keep(path, old)
         if not files:
             return []
         try:

@@ -51,7 +51,8 @@ class Merge:
         if key.folder is Folder.BINDINGS:
             # All entries look alike, so the lines that git shows as their base prove no removal.
             return _bindings(None if mixed else base, ours, theirs, self._field)
-        Fields(ours), Fields(theirs)  # Only to refuse what is no object.
+        if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+            raise Damaged("it is not a JSON object")
         base = base if isinstance(base, dict) else {}
         if key.folder in RECORD_FOLDERS.values():
             return self._record(key, base, ours, theirs, mixed)

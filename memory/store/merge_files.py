@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memory.store import config, conflict_markers, marker, packs, schema, times
-from memory.store.encoding import Damaged, has_markers, parse, serialise
+from memory.store.encoding import Damaged, Json, has_markers, parse, serialise
 from memory.store.layout import PACK_SUFFIXES, Folder, Key
 from memory.store.merge import Merge
 
@@ -88,11 +88,11 @@ def _pack(merge: Merge, path: str) -> _Format[Pack]:
             else:
                 body = merge.objects(key, (base or {}).get(key, (None,))[0], mine, yours)
                 schema.read(key, body)
-                both[key] = body, _line(json.loads(my_line), body, is_shard)
+                both[key] = body, _line(parse(my_line), body, is_shard)
         return ours | theirs | both
 
     def read(text: str) -> Pack:
-        copies, causes = packs.split(path, text.encode("utf-8", "surrogatepass"))
+        copies, causes = packs.split(path, text.encode())
         if causes:
             raise Damaged(causes[0])
         pack: Pack = {}
@@ -111,11 +111,13 @@ def _pack(merge: Merge, path: str) -> _Format[Pack]:
     return _Format(read, join, write)
 
 
-def _line(like: Any, body: Any, is_shard: bool) -> str:
-    if not is_shard:
-        return json.dumps(body | {"record_type": like.get("record_type")}, sort_keys=True, ensure_ascii=False)
-    ordered = json.loads(serialise(body))
-    return json.dumps(like | {"body": ordered}, ensure_ascii=False, separators=(",", ":"))
+def _line(like: Json, body: Any, is_shard: bool) -> str:
+    """In the peer's form. Half a surrogate pair goes back as its escape."""
+    if is_shard:
+        line = json.dumps(like | {"body": parse(serialise(body))}, ensure_ascii=False, separators=(",", ":"))
+    else:
+        line = json.dumps(body | {"record_type": like.get("record_type")}, ensure_ascii=False, sort_keys=True)
+    return line.encode("utf-8", "backslashreplace").decode()
 
 
 def _lines(text: str) -> list[str]:

@@ -21,7 +21,8 @@ class Life(NamedTuple):
     @classmethod
     def of(cls, record: Json) -> "Life":
         fields = Fields(record)
-        fields.time("valid_to"), fields.time("ratified_at")  # Only to refuse what is no time.
+        for name in ("valid_to", "ratified_at"):
+            fields.time(name)  # Refuses what is no time.
         status = fields.choice("status", (*schema.STATUSES, "dropped"), "proposed")
         return cls(status, *(fields.text(name).strip() for name in cls._fields[1:]))
 
@@ -38,7 +39,9 @@ class Life(NamedTuple):
 
 
 def are_opposed(base: Life, ours: Life, theirs: Life) -> bool:
-    return {ours.stage, theirs.stage} == {"accepted", "rejected"} and base.stage == "proposed"
+    """An accepted side that has ended since, as a retired fact has, opposes nothing."""
+    ends = {side.stage: side.valid_to for side in (ours, theirs)}
+    return base.stage == "proposed" and "rejected" in ends and ends.get("accepted") in ("", base.valid_to)
 
 
 def merged(base: Life, ours: Life, theirs: Life) -> Life:
