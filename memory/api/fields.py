@@ -37,9 +37,7 @@ class Argument(serializers.Field):  # type: ignore[type-arg]
         raise NotImplementedError
 
     def json_schema(self) -> Json:
-        shown_default = (
-            self.default is not empty and isinstance(self.default, int | str) and self.default != ""
-        )
+        shown_default = isinstance(self.default, int | str) and bool(self.default)
         return (
             self.shape()
             | ({"description": self.help_text} if self.help_text else {})
@@ -79,7 +77,7 @@ class Count(Argument):
         return serializers.IntegerField(min_value=0, max_value=2**31).run_validation(data)  # type: ignore[no-any-return]
 
     def shape(self) -> Json:
-        return {"type": "integer", "minimum": 0}
+        return {"type": "integer"}
 
 
 class Switch(Argument):
@@ -144,8 +142,8 @@ class Anchor(Argument):
 
     def shape(self) -> Json:
         properties = {
-            "file_path": Text('File or directory, from the repository root; "." is the repository.'),
-            "name": Text("Symbol, as Class.method. Leave out for the whole path."),
+            "file_path": Text("File or directory."),
+            "name": Text("Class.method, if any."),
             **({"relation": Choice(schema.RELATIONS, "Default: affects.")} if self.with_relation else {}),
         }
         return {
@@ -154,8 +152,8 @@ class Anchor(Argument):
         }
 
 
-def anchors(about: str, **options: Any) -> Many:
-    return Many(Anchor(with_relation=True), about, most=limits.ANCHORS, **options)
+def anchors(about: str, *, with_relation: bool = True, **options: Any) -> Many:
+    return Many(Anchor(with_relation=with_relation), about, most=limits.ANCHORS, **options)
 
 
 class Arguments(serializers.Serializer):  # type: ignore[type-arg]
@@ -191,12 +189,16 @@ class Arguments(serializers.Serializer):  # type: ignore[type-arg]
 class Unchecked(Argument):
     """One of a batch. It is checked when its turn comes, so that one bad draft does not cost the others."""
 
-    def __init__(self, arguments: type[Arguments]) -> None:
+    def __init__(self, arguments: type[Arguments], *, in_brief: bool = False) -> None:
+        """`in_brief` describes only what is required: every session pays for the length of a schema."""
         super().__init__()
-        self.arguments = arguments
+        self.arguments, self.in_brief = arguments, in_brief
 
     def to_internal_value(self, data: Any) -> Any:
         return data
 
     def shape(self) -> Json:
-        return self.arguments.json_schema()
+        shape = self.arguments.json_schema()
+        if self.in_brief:
+            shape["properties"] = {name: shape["properties"][name] for name in shape["required"]}
+        return shape

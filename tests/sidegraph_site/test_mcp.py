@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from memory.system import locked
 from tests.support.agent import connected
@@ -68,6 +69,36 @@ def test_every_parameter_is_typed_and_described(ready):
         check(tool.input_schema)
     assert tools["get_task_context"].annotations.read_only_hint
     assert not tools["ratify"].annotations.read_only_hint
+
+
+def test_a_host_learns_the_point_first_and_which_tools_need_care(ready):
+    with connected(ready) as agent:
+        instructions, tools = agent.client.instructions, agent.tools()
+
+    assert len(instructions.encode()) < 2048
+    assert "get_task_context" in instructions[:250] and "propose_decisions" in instructions[:250]
+    assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {
+        *("supersede_decision", "supersede_fact", "supersede_domain", "retire_record", "move_anchor"),
+        *("ratify", "ratify_decisions", "sync_anchors"),
+    }
+    assert all(tool.annotations.idempotent_hint for tool in tools if tool.annotations.read_only_hint)
+    assert {tool.name for tool in tools if (tool.meta or {}).get("anthropic/alwaysLoad")} == {
+        "get_task_context",
+        "propose_decisions",
+    }
+    assert sum(len(tool.model_dump_json(by_alias=True, exclude_none=True)) for tool in tools) < 28_000
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_each_task_type_is_a_prompt_even_before_there_is_a_store(installed, mode):
+    with connected(installed, mode=mode) as agent:
+        prompts = agent.portal.call(agent.client.list_prompts).prompts
+        (message,) = agent.portal.call(agent.client.get_prompt, "bug-fix", {"task": "Double bills"}).messages
+        with pytest.raises(MCPError, match="The prompts are bug-fix"):
+            agent.portal.call(agent.client.get_prompt, "refactor")
+
+    assert [prompt.name for prompt in prompts] == ["bug-fix", "feature", "review", "orientation"]
+    assert 'task_type="bug-fix"' in message.content.text and "Double bills" in message.content.text
 
 
 def test_a_running_server_follows_a_new_store_a_hand_edit_a_branch_and_a_lost_database(installed):

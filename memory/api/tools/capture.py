@@ -23,7 +23,7 @@ _MOST_DRAFTS = 100
 
 
 class Signed(Arguments):
-    author = Text("Who writes. Default: git's user.", default="")
+    author = Text("Default: git's user.", default="")
     session_id = Text("Your session.", default="")
 
 
@@ -36,24 +36,24 @@ class Decision(Arguments):
     choice = Text("What to do.")
     rejected = Text("What was tried or turned down, and why.", default="")
     consequences = Text("What follows from it.", default="")
-    anchors = fields.anchors("The code it is about. Without anchors it reaches nobody unasked.")
-    drift_when = Text(
-        "Which anchors must change for it to drift: any (default), all, or `A AND (B OR C)`.", default=""
+    anchors = fields.anchors(
+        'The code it is about; "." is the repository. With none it reaches nobody unasked.'
     )
+    drift_when = Text("Anchors that must change: any (default), all, `A AND (B OR C)`.", default="")
 
 
 class Labelled(Decision):
     initiative = Text("The larger effort it belongs to.", default="")
     tags = Many(Text(), "Labels.", commas=True)
-    layer = Choice(schema.LAYERS, "The level of the decision.", default="")
+    layer = Choice(schema.LAYERS, "Its level.", default="")
 
 
 class Fact(Arguments):
     statement = Text("What was observed.")
     source = Text("Where it was observed.")  # type: ignore[assignment]
-    supports = Many(Text(), "Ids of decisions that it is evidence for.")
-    anchors = fields.anchors("The code it is about.")
-    url = Text("A page it is about. It is never fetched.", default="")
+    supports = Many(Text(), "Ids of decisions it backs.")
+    anchors = fields.anchors("The code it is about.", with_relation=False)
+    url = Text("A page it is about; never fetched.", default="")
     url_digest = Text("Your digest of that page.", default="")
 
 
@@ -76,7 +76,7 @@ class SupersedeFact(Fact, Signed):
 
 class ProposedDecision(Labelled):
     supersedes = Text("Id of a decision that this replaces once accepted.", default="")
-    facts = Many(Unchecked(Fact), "Its evidence.", most=_MOST_DRAFTS)
+    facts = Many(Unchecked(Fact, in_brief=True), "Its evidence, each as in `facts`.", most=_MOST_DRAFTS)
 
 
 class ProposeDecisions(Signed):

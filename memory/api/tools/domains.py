@@ -23,7 +23,7 @@ from memory.store.encoding import Json
 
 class Extent(Arguments):
     parent_slug = Text("The domain that it is part of.", default="")
-    path_prefixes = Many(Text(), "The directories and files that it covers.", most=limits.ANCHORS)
+    path_prefixes = Many(Text(), "Paths that it covers.", most=limits.ANCHORS)
     seed_anchors = Many(Anchor(), "Symbols whose files it covers.", most=limits.ANCHORS)
 
 

@@ -23,8 +23,8 @@ class Seeds(Arguments):
 
 
 class Intended(Seeds):
-    task_type = Choice(task_types.TASK_TYPES, "Ranks the records for that kind of task.", default="")
-    intent = Text("What you are about to do. It stands in for a task_type that it names.", default="")
+    task_type = Choice(task_types.TASK_TYPES, "Ranks the records.", default="")
+    intent = Text("What you are about to do.", default="")
 
 
 class TaskContext(Intended):
@@ -49,7 +49,7 @@ class Paged(Arguments):
 class ListFacts(Paged):
     include_superseded = Switch("Also those no longer in force.")
     status = Many(Choice(schema.STATUSES), "Only these statuses.", commas=True)
-    files = Many(Text(), "Only those anchored in these files or directories.", most=limits.SEEDS)
+    files = Many(Text(), "Only those anchored under these paths.", most=limits.SEEDS)
     query = Text("Words that must all occur.", default="")
     ids = Many(Text(), "Only these ids.")
 

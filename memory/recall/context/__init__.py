@@ -57,11 +57,12 @@ def task_context(
 def _count(findings: Findings, shown: list[str], route: str) -> None:
     """Only paths that exist are kept: the rest of what a caller typed could be anything."""
     repository, tree, remembered = findings.code.repository, findings.code.tree, findings.found.remembered
-    files, bare = {}, {}
+    files: dict[str, bool] = {}  # Whether each has a record.
     for reading in findings.readings:
         path, folder = reading.meant.place.path, reading.folder
-        if path in tree.files or folder:
-            files[path] = None
-            if path not in remembered and not (folder and (folder.records or remembered & {*folder.files})):
-                bare[path] = None
+        if folder:
+            files[path] = bool(folder.records or remembered & {path, *folder.files})
+        elif path in tree.files:
+            files[path] = path in remembered
+    bare = [path for path, has_record in files.items() if not has_record]
     usage.note(repository.root, repository.store, route, records=dict.fromkeys(shown), files=files, bare=bare)

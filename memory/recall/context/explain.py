@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from memory.graph.languages import language_of
 from memory.graph.places import Place, Target
 from memory.models import Domain
 from memory.recall import records
@@ -114,7 +115,7 @@ def _unparsed(findings: Findings, seed: Resolution) -> str:
         cause = "is under `graph.ignore` in config.toml"
     else:
         return ""
-    return f"{one_line(path, _PATH)} exists, but {cause}. Records can still be anchored to it."
+    return f"the file exists, but {cause}. Records can still be anchored to it."
 
 
 def _why_empty(findings: Findings) -> list[str]:
@@ -127,10 +128,8 @@ def _why_empty(findings: Findings) -> list[str]:
         return ["Only reviewed records were asked for, and none of these is.", *_nearest(findings)]
     if findings.nearest:
         return _nearest(findings)
-    if all(reading.meant.problem for reading in readings):
-        return [
-            "No seed names one file or symbol of this checkout, so this does not mean that nothing is known."
-        ]
+    if all(each.meant.problem or (each.folder and not each.folder.read) for each in readings):
+        return ["No seed was read as a file or a symbol, so records on your task may have been missed."]
     if not records.rows(repository).exists():
         return ["The store has no records yet. `propose_decisions` adds the first."]
     return ["No current record is anchored to what was read."]
@@ -159,7 +158,9 @@ def _nearest(findings: Findings) -> list[str]:
 
 def _may_be_a_name(seed: Resolution) -> bool:
     """`Cart.total` has the form of a file's name."""
-    return seed.problem == "file-not-found" and "/" not in seed.place.path
+    return (
+        seed.problem == "file-not-found" and "/" not in seed.place.path and not language_of(seed.place.path)
+    )
 
 
 def _shown(place: Place) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Length
 
+from memory.graph.languages import language_of
 from memory.graph.places import FOUND, Place, State, Target
 from memory.graph.tree import folders_of
 from memory.models import Anchor
@@ -67,10 +68,8 @@ def anchors_near(code: Code, readings: list[Reading], neighbours: Collection[Pla
         near.append(Q(path__in={path for path, _ in others}, name__in={name for _, name in others}))
     listed = {reading.meant.place for reading in readings if reading.folder and not reading.folder.read}
     for seed in seeds:
-        path, name = seed.place
-        may_be_folder = seed.target is Target.DIRECTORY or (seed.problem == "file-not-found" and not name)
-        if may_be_folder and seed.place not in listed:
-            near.append(Q(path__startswith=f"{path}/"))
+        if _may_be_folder(seed) and seed.place not in listed:
+            near.append(Q(path__startswith=f"{seed.place.path}/"))
         if typed := _bare_name(seed):
             near.append(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}"))
     # With the repository in every arm, each can use an index of its own.
@@ -93,6 +92,13 @@ def by_record(
 def _searched(reading: Reading) -> list[Resolution]:
     both = filter(None, (reading.literal, reading.guess))
     return [seed for seed in both if seed.place.path or seed.problem == "name-not-found"]
+
+
+def _may_be_folder(seed: Resolution) -> bool:
+    """What is gone may have been one. Looking under a path is slow, so a source file's name is let off."""
+    path, name = seed.place
+    is_missing = seed.problem == "file-not-found" and not name
+    return seed.target is Target.DIRECTORY or (is_missing and not language_of(path))
 
 
 def _offers(code: Code, reading: Reading, rows: list[Row]) -> Iterator[tuple[Nearness, Row]]:

@@ -36,6 +36,7 @@ _NOUNS = {
 # Each of these is all that some seed has, so it is told in full although it is only related.
 _TOLD_IN_FULL = (Nearness.WAS_HERE, Nearness.IN_DIRECTORY, Nearness.GUESSED, Nearness.AROUND_GUESSED)
 _SHORTEST_NOTE = 40
+_COUNT_OF_BLOCKS = len("\n\nNo room for 5 notes.")
 _COUNT_OF_NOTES = len("\n… and 10,000 more.")
 
 
@@ -171,6 +172,8 @@ def _notes(findings: Findings, *, has_map: bool) -> list[str]:
     room = budget - (len(OPENING) if has_map else len(EMPTY)) - sum(len(line) + 2 for line in untrusted) - 2
     if not found.is_empty or (has_map and not budgets.memory):
         room = min(room, budget // 3)
+    if sum(len("\n".join((heading, *items))) + 2 for heading, items in blocks.items()) > room:
+        room -= _COUNT_OF_BLOCKS
     fitted = {}
     # The shortest goes first, and leaves what it does not need to the others.
     for left, heading in enumerate(

@@ -88,7 +88,8 @@ class _Ladder:
         if literal.problem == "file-not-found":
             name = literal.place.name
             reading = Reading(ref, replace(literal, place=Place(path, name)))
-        return self._take(reading, _first(self._for_missing(Place(path, name), line)))
+        is_path = self._is_path(plain.path or plain.name, path)
+        return self._take(reading, _first(self._for_missing(Place(path, name), line, is_path)))
 
     def _is_listed(self, path: str) -> bool:
         return path in self.code.tree.files or path in self.code.tree.folders
@@ -130,19 +131,19 @@ class _Ladder:
         yield members.inherited(self.code, place)
         yield self.moves.in_history(place)
 
-    def _for_missing(self, place: Place, line: str) -> Iterator[Lead | None]:
+    def _for_missing(self, place: Place, line: str, is_path: bool) -> Iterator[Lead | None]:
         path, name = place
         if name:
             yield self.moves.recorded(place)
-        file = _first(self._for_path(path))
-        if name and self._is_path(path) and not (file and self._holding(file.places, name)):
+        file = _first(self._for_path(path, is_path))
+        if name and is_path and not (file and self._holding(file.places, name)):
             # The symbol may have left its file, or outlived it.
             yield self.moves.in_history(place)
         yield file and self._narrowed(file, name, line)
         if "/" not in path:
             yield members.inherited(self.code, Place("", f"{path}::{name}" if name else path))
 
-    def _for_path(self, path: str) -> Iterator[Lead | None]:
+    def _for_path(self, path: str, is_path: bool) -> Iterator[Lead | None]:
         """History is slow to search, so it is asked only where the spelling leaves doubt."""
         paths = self.paths
         yield self.moves.recorded(Place(path))
@@ -151,16 +152,17 @@ class _Ladder:
         if prefixed and len(prefixed.places) == 1:
             yield prefixed
         yield spelling.as_module(self.code.tree.files, path)
-        past = self.moves.in_history(Place(path)) if self._is_path(path) else None
+        past = self.moves.in_history(Place(path)) if is_path else None
         yield past
         yield self.moves.of_its_symbols(path)
         if not (past and past.why == REMOVED):
             yield prefixed or spelling.with_the_same_ending(paths, path)
 
-    def _is_path(self, text: str) -> bool:
+    def _is_path(self, typed: str, path: str) -> bool:
         """Whether it has the form of a path, and not only of a name."""
-        suffix = os.path.splitext(text)[1]  # noqa: PTH122
-        return "/" in text or bool(suffix and any(file.endswith(suffix) for file in self.code.tree.files))
+        suffix = os.path.splitext(path)[1]  # noqa: PTH122
+        has_known_suffix = bool(suffix) and any(file.endswith(suffix) for file in self.code.tree.files)
+        return "/" in typed or "\\" in typed or has_known_suffix
 
     def _narrowed(self, lead: Lead, name: str, line: str) -> Lead:
         """From files to the symbol that the seed names in them."""

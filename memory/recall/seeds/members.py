@@ -3,7 +3,7 @@
 import re
 
 from memory.graph.edges import Edges
-from memory.graph.places import Place, Target
+from memory.graph.places import Place
 from memory.recall import refs
 from memory.recall.refs import Ref
 from memory.recall.seeds.reading import Lead
@@ -18,9 +18,10 @@ def inherited(code: Code, place: Place) -> Lead | None:
     if not (parts := _MEMBER.fullmatch(place.name)):
         return None
     owner = refs.resolve(code, Ref(place.path, parts[1]))
-    if owner.problem or owner.target is not Target.SYMBOL:
+    if owner.problem not in ("", "ambiguous") or len(owner.candidates) > refs.MOST_CANDIDATES:
         return None
-    graph, types = Edges(code.tree), {owner.place}
+    # Of several types with that name, often only one has the member.
+    graph, types = Edges(code.tree), set(owner.candidates or [owner.place])
     for _ in range(_DEEPEST_BASE):
         types = {
             edge.target
@@ -30,5 +31,5 @@ def inherited(code: Code, place: Place) -> Lead | None:
         }
         members = [Place(base.path, f"{base.name}.{parts[2]}") for base in sorted(types)]
         if found := [member for member in members if code.tree.outline(member.path).get(member.name)]:
-            return Lead(tuple(found), f"{owner.place.name} inherits it")
+            return Lead(tuple(found), "the type inherits it from there")
     return None

@@ -1,6 +1,7 @@
 """Where the code went that a seed names by its old place."""
 
 import re
+import time
 from dataclasses import dataclass
 
 from memory.git import departures
@@ -12,6 +13,8 @@ from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 
 MOST_SEARCHES = 4
+# No search begins once the earlier ones have taken this long.
+_MOST_SECONDS = 2.0
 _MOVED = "it has moved there"
 
 
@@ -21,6 +24,7 @@ class Moves:
 
     code: Code
     searches_left: int = MOST_SEARCHES
+    seconds_spent: float = 0.0
 
     def recorded(self, place: Place) -> Lead | None:
         """By the anchors that were written on that very place, and have followed it."""
@@ -37,13 +41,16 @@ class Moves:
         """Followed as an anchor would be. A lead with no place says what is known instead."""
         if not self.code.head:
             return None
-        if not self.searches_left:
-            return Lead((), "git's history was not searched for it, as too many seeds are missing")
+        if not self.searches_left or self.seconds_spent > _MOST_SECONDS:
+            return Lead((), "git's history was not searched for it, to save time; ask for it alone")
         self.searches_left -= 1
+        began = time.monotonic()
         try:
             location = self._followed(place)
         except GitError:
             return Lead((), "git's history could not be searched for it")
+        finally:
+            self.seconds_spent += time.monotonic() - began
         if location and location.state == State.MOVED:
             return Lead((location.place,), _MOVED)
         if location and location.state == State.AMBIGUOUS and len(location.candidates) > 1:

@@ -98,7 +98,7 @@ def as_json_schema(openapi):
     )
 
 
-def test_the_schema_is_valid_and_every_tool_answers_as_it_says(shop, base, admin_client):
+def test_the_schema_is_valid_and_every_tool_answers_and_repeats_as_it_says(shop, base, admin_client):
     schema = admin_client.get("/api/v1/schema/").json()
     validate_schema(schema)
     uid, proposal = shop.decide("Known", CHARGE), shop.propose("Waiting", CHARGE)
@@ -132,6 +132,7 @@ def test_the_schema_is_valid_and_every_tool_answers_as_it_says(shop, base, admin
         "confirm_record": about,
         "retire_record": about,
     }
+    calls |= {name: {} for name, tool in TOOLS.items() if not tool.arguments.json_schema()["properties"]}
     assert calls.keys() == TOOLS.keys()
 
     routes = {f"tools/{name}": body for name, body in calls.items()} | {"sync": {}, "refresh": {}}
@@ -140,6 +141,9 @@ def test_the_schema_is_valid_and_every_tool_answers_as_it_says(shop, base, admin
         described = schema["paths"][f"/api/v1/repositories/{{slug}}/{route}/"]["post"]["responses"]
         shape = described[str(response.status_code)]["content"]["application/json"]["schema"]
         Draft202012Validator(as_json_schema(shape)).validate(response.json())
+        if (tool := TOOLS.get(route.removeprefix("tools/"))) and tool.idempotent:
+            with shop.stays_untouched():
+                post(admin_client, f"{base}/{route}/", body)
 
 
 def test_health_needs_no_sign_in_and_a_foreign_host_is_refused(db, client):
