@@ -13,14 +13,12 @@ added by hand counts, as does `sidegraph refresh`, if the hook is executable and
 works too. It does not run outside git, or in a project with documents and no source code.
 """
 
-from pathlib import Path
-
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import check
-from integrity.checks.results import CannotTell, Problem, Severity, command
+from integrity.checks.results import CannotTell, Problem, Severity
 from integrity.git_hooks.hooks import Hooks
 from memory.graph.languages import MARKDOWN, language_of
-from memory.store.layout import DEFAULT_NAME, Project
+from memory.store.layout import Project
 from memory.sync import listing
 
 
@@ -30,7 +28,7 @@ def refresh_hook_missing(inspection: Inspection) -> Problem | None:
         raise CannotTell("The project is not in a git repository.")
     if all(language_of(path) in ("", MARKDOWN) for path in listing.remembered(inspection.repository).blobs):
         raise CannotTell("The project has no source code to keep a graph of.")
-    hooks = Hooks(inspection.layout, timeout=inspection.git_seconds_left())
+    hooks = Hooks(inspection.layout, inspection.git_config())
     fault = "" if hooks.is_declined else hooks.fault(Project(inspection.root, inspection.store))
     if not fault:
         return None
@@ -39,15 +37,6 @@ def refresh_hook_missing(inspection: Inspection) -> Problem | None:
         f"Git's hooks do not refresh the code graph ({fault}), so the first answer after a pull is slower. "
         "Agents: ask the user whether to install them, and do not do so unasked. "
         "`sidegraph init --no-hooks` declines, and ends this reminder.",
-        fix=command("sidegraph", "init", "--hooks", *_where(inspection, inspection.layout.top)),
+        fix=inspection.sidegraph("init", "--hooks"),
         notify=True,
     )
-
-
-def _where(inspection: Inspection, top: Path) -> list[str | Path]:
-    """The options that make the fix find this store from anywhere in the checkout."""
-    store = inspection.repository.store_prefix or inspection.store
-    return [
-        *(["--repo", inspection.root] if inspection.root != top else []),
-        *(["--db", store] if store != DEFAULT_NAME else []),
-    ]

@@ -13,7 +13,6 @@ from memory import system
 from memory.git import settings
 from memory.git.discovery import read
 from memory.git.layout import Layout
-from memory.git.runner import TIMEOUT_SECONDS
 from memory.store.layout import Project
 
 NAMES = ("post-commit", "post-merge", "post-checkout")
@@ -26,10 +25,9 @@ class Report:
 
 
 class Hooks:
-    def __init__(self, layout: Layout, *, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(self, layout: Layout, config: dict[str, str]) -> None:
         self._layout = layout
         self._own_folder = layout.common_dir / "hooks"
-        config = settings.read(layout.top, timeout=timeout)
         chosen = config.get(settings.HOOKS_PATH)
         # Where git looks. A relative `core.hooksPath` is from the top of the checkout.
         self._folder = layout.top / os.path.expanduser(chosen) if chosen else self._own_folder  # noqa: PTH111

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from integrity.git_hooks.block import CALL
 from integrity.git_hooks.hooks import Hooks, Report
 from memory.errors import SidegraphError
+from memory.git import settings
 from memory.git.layout import find_layout
 from memory.recall.text import one_line
 from memory.store.layout import Project
@@ -24,7 +25,7 @@ def offer_hooks(project: Project, *, wanted: bool | None, ask: Ask | None, say: 
         if wanted:
             say("Git hooks: none installed, because the project is not in a git repository.")
         return
-    hooks = Hooks(layout)
+    hooks = Hooks(layout, settings.read(layout.top))
     is_installed = not hooks.fault(project)
     if wanted is None and not is_installed and not hooks.is_declined and ask:
         wanted = ask(_QUESTION)
@@ -50,7 +51,7 @@ def remove_hooks(project: Project, *, say: Say) -> bool:
     if layout is None:
         say("Git hooks: nothing to remove, because the project is not in a git repository.")
         return True
-    hooks = Hooks(layout)
+    hooks = Hooks(layout, settings.read(layout.top))
     had_helper = hooks.helper.folder.exists()
     try:
         report = hooks.remove()

@@ -122,7 +122,8 @@ def _plan_folding(repository: Repository, layout: Layout | None, count: int, day
 
 def _hindrances(repository: Repository, layout: Layout | None) -> dict[str, str]:
     """The files that someone still has to look at, or that a merge will change."""
-    store, reasons = repository.store_path, {}
+    store = repository.store_path
+    reasons: dict[str, str] = {}
     if layout:
         reasons |= dict.fromkeys(tracking.edited_elsewhere(store), "a branch that is not merged changes it")
         reasons |= dict.fromkeys(tracking.unmerged(store), "its merge is not finished")

@@ -15,7 +15,7 @@ from memory.recall import trailers
 from memory.sync import freshness
 from memory.sync.database import with_database
 
-DEADLINE_SECONDS = 3.0
+DEADLINE_SECONDS = 5.0
 
 
 class Command(Verb):
