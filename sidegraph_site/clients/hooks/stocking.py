@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memory import system
@@ -90,10 +89,9 @@ def _store_paths(project: Project) -> Iterator[str]:
 
 def _checkout_paths(project: Project) -> Iterator[str]:
     from integrity.hosts.catalog import HOSTS
-    from memory.store.layout import Project as Opened
     from memory.sync import freshness, listing
 
-    repository = freshness.register(Opened(Path(project.root), Path(project.store)))
+    repository = freshness.open_repository(project.root)
     yield str(listing.graphify_file(repository))
     yield f"{project.store}/.gitignore"
     # A host's files are often ignored by git, and so are not in the listing.

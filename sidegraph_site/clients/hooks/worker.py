@@ -96,7 +96,7 @@ def _post(project: "Project", route: str, data: Json) -> Json:
     from memory.sync.database import with_database
 
     def run() -> Json:
-        repository = freshness.open_repository(project.root, store=project.store)
+        repository = freshness.open_repository(project.root)
         return post(VIEWS[route].as_view(), data, via="hook", slug=repository.pk)
 
     return with_database(run)
