@@ -58,7 +58,7 @@ def _problem(message: str, fix: str, path: Path) -> Problem:
 def _lag(inspection: Inspection, graph: Graph, head: str) -> Json:
     try:
         commits, changed = progress_since(
-            graph.project, graph.built_at, head, timeout=inspection.git_seconds_left()
+            graph.project, graph.built_at, head, timeout=inspection.seconds_left()
         )
     except GitError as error:
         raise CannotTell(f"{graph.file} cannot be compared with HEAD. {echo(error, 200)}") from None

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # A check whose git ran out of time needs a moment to end it, and to give what it has.
 GRACE_SECONDS = 0.5
+_INTERRUPT_SECONDS = 0.05
 _OUT_OF_TIME = "It ran out of time."
 
 
@@ -101,19 +102,26 @@ def _result(check: Check, inspection: Inspection) -> Result:
 
 @contextmanager
 def _queries_end_after(seconds: float) -> Iterator[None]:
-    """Interrupt the query that is running when the time is up."""
+    """Once the time is up, interrupt each query that runs."""
     from django.db import DatabaseError, connection
 
     connection.ensure_connection()
-    driver = connection.connection
-    timer = threading.Timer(seconds, driver.interrupt if connection.vendor == "sqlite" else driver.cancel)
-    timer.daemon = True
-    timer.start()
+    driver, is_done, is_late = connection.connection, threading.Event(), threading.Event()
+    interrupt = driver.interrupt if connection.vendor == "sqlite" else driver.cancel
+
+    def watch() -> None:
+        while not is_done.wait(_INTERRUPT_SECONDS if is_late.is_set() else seconds):
+            is_late.set()
+            interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     except DatabaseError:
-        if timer.finished.wait(0.05):
+        if is_late.is_set():
             raise SidegraphError(_OUT_OF_TIME) from None
         raise
     finally:
-        timer.cancel()
+        is_done.set()
+        watcher.join()
