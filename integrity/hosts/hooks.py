@@ -67,7 +67,8 @@ def _handlers(settings: Settings, hooks: Hooks) -> Iterator[Handler]:
                 continue
             group = entry["hooks"] if isinstance(entry.get("hooks"), list) else [entry]
             for inner, handler in enumerate(group):
-                keys = (hooks.section, event, place, *(("hooks", inner) if len(group) > 1 else ()))
+                within: Keys = ("hooks", inner) if len(group) > 1 else ()
+                keys = (hooks.section, event, place, *within)
                 command = line_of(handler)
                 yield Handler(keys, event, entry.get("matcher") or "", command, owner_of(command))
 

@@ -48,9 +48,10 @@ class Settings:
         self._load()
 
     def remove_required(self) -> None:
-        """Take out what `put` added for the host's sake."""
+        """Take out what `put` added for the host, unless it heads a file that a person has since filled."""
         for key in self._required | self._preamble:
-            if key in self._values and _our_spelling(key) in (self.file.text or ""):
+            is_needed = len(self._values) > 1 and next(iter(self._values)) == key
+            if key in self._values and not is_needed and _our_spelling(key) in (self.file.text or ""):
                 self.remove((key,))
 
     @property

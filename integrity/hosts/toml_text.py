@@ -29,7 +29,7 @@ def put(text: str | None, keys: Keys, value: Any) -> str:
     longer = None
     if text and (parents := _tables(text, keys[:-1], ending=r"\]")) and not isinstance(value, dict):
         end = parents[0].end()
-        longer = text[:end] + newline_of(text) + tomlkit.dumps({keys[-1]: value}).rstrip() + text[end:]
+        longer = text[:end] + newline_of(text) + tomlkit.dumps({str(keys[-1]): value}).rstrip() + text[end:]
     elif isinstance(value, dict):
         longer = paragraphs.append(text, f"[{'.'.join(map(str, keys))}]\n{tomlkit.dumps(value).rstrip()}")
     # New lines do not parse if the key is there already, or if its parent is written inline.

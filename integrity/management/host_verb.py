@@ -9,7 +9,7 @@ from integrity.hosts import report
 from integrity.hosts.catalog import HOSTS, Host
 from integrity.hosts.draft import Draft
 from memory.management.base import Verb
-from memory.store.layout import find_project
+from memory.store.layout import Project, find_project
 
 
 class HostVerb(Verb):
@@ -18,7 +18,7 @@ class HostVerb(Verb):
         parser.add_argument("--dry-run", action="store_true", help="show the diff, and write nothing")
 
     def handle(self, *args: Any, host: str, repo: Path, db: str, **options: Any) -> None:
-        draft = self.change(find_project(repo, db).root, HOSTS[host], **options)
+        draft = self.change(find_project(repo, db), HOSTS[host], **options)
         for line in report.changes(draft, dry_run=options["dry_run"]):
             self.say(line)
         for line in report.refusals(draft):
@@ -30,7 +30,7 @@ class HostVerb(Verb):
         else:
             self.say("Nothing was written." if options["dry_run"] else self.closing(HOSTS[host]))
 
-    def change(self, root: Path, host: Host, **options: Any) -> Draft:
+    def change(self, project: Project, host: Host, **options: Any) -> Draft:
         raise NotImplementedError
 
     def closing(self, host: Host) -> str:

@@ -17,6 +17,7 @@ PAYMENTS = "shop/payments.py"
 CHANGE = (PAYMENTS, "        self.ledger.append(receipt)", "        self.ledger.add(receipt)")
 GOTCHA = "A retried charge bills twice"
 REMINDER = "this session has recorded nothing"
+COMPACTED = "Your context was compacted"
 
 
 def only(*names):
@@ -74,7 +75,7 @@ def test_after_an_edit_the_model_is_reminded_once(host):
 @only("claude", "codex")
 def test_the_guard_refuses_an_edit_once(host):
     project = host.project
-    uid = project.add("The ledger is append-only", CHARGE, "--kind", "constraint", "--propose")
+    uid = project.add(GOTCHA, CHARGE, "--kind", "constraint", "--propose")
     ours, theirs = pty.openpty()
     accept = [*project.program, "ratify", "--accept", uid]
     subprocess.run(accept, cwd=project.root, env=project.env, stdin=theirs, stdout=theirs, check=True)
@@ -86,7 +87,7 @@ def test_the_guard_refuses_an_edit_once(host):
     del host.env["SIDEGRAPH_GREP_NUDGE"]
 
     before, after, *_ = host.run(host.edit(*CHANGE), resume=True).requests
-    assert "append-only" not in before and "append-only" in after and not is_edited(host)
+    assert GOTCHA not in before and GOTCHA in after and not is_edited(host)
 
     host.run(host.edit(*CHANGE), host.edit(*CHANGE), resume=True)
     assert is_edited(host)
@@ -103,6 +104,14 @@ def test_a_subagent_gets_the_map_and_its_own_delivery(host):
     its_start, after_its_read = requests[2:4]
     assert "Every amount is in cents" in its_start and GOTCHA not in its_start
     assert GOTCHA in after_its_read
+
+
+@only("claude")
+def test_a_compaction_is_followed_by_a_new_start(host):
+    host.run(host.read(PAYMENTS))
+    host.run(prompt="/compact", resume=True)
+
+    assert COMPACTED in host.run(resume=True).requests[0]
 
 
 def test_a_teammate_without_sidegraph_works_on_and_sees_no_hook_error(host):
@@ -141,5 +150,7 @@ def test_an_open_opencode_session_is_reminded_once_and_told_again_after_a_compac
         assert turn(host.read(PAYMENTS))[-1].count(REMINDER) == 1
         post(f"/{session}/summarize", providerID="anthropic", modelID="mock")
 
-        before, after = turn(host.read(PAYMENTS))
-        assert after.count(f"Do: {GOTCHA}") == before.count(f"Do: {GOTCHA}") + 1
+        (request,) = turn()
+        system = json.dumps(json.loads(request)["system"])
+        # The file has changed on this branch, so the new start brings its record back.
+        assert COMPACTED in system and GOTCHA in system

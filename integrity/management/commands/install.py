@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from integrity.hosts import setup
 from integrity.hosts.catalog import Host
 from integrity.hosts.draft import Draft
 from integrity.management.host_verb import HostVerb
+from memory.store.layout import Project
 
 
 class Command(HostVerb):
@@ -17,8 +17,12 @@ class Command(HostVerb):
         about = "also change a project setting that turns the host's hooks off"
         parser.add_argument("--enable-hooks", action="store_true", help=about)
 
-    def change(self, root: Path, host: Host, **options: Any) -> Draft:
-        return setup.install(root, host, dry_run=options["dry_run"], enable_hooks=options["enable_hooks"])
+    def change(self, project: Project, host: Host, **options: Any) -> Draft:
+        dry_run, enable_hooks = options["dry_run"], options["enable_hooks"]
+        draft = setup.install(project.root, host, dry_run=dry_run, enable_hooks=enable_hooks)
+        if not project.store.exists():
+            draft.notes.append("The project has no store yet. `sidegraph init` creates it.")
+        return draft
 
     def closing(self, host: Host) -> str:
         return f"{host.next_step} Commit these files, so that your team shares them."

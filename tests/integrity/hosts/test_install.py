@@ -69,7 +69,12 @@ def test_a_file_where_a_folder_should_be_is_named(project):
     done = project.attempt("install", "codex")
 
     assert done.status == 1 and "Left .codex/hooks.json alone: it cannot be written" in done.err
-    assert done.out == "Created AGENTS.md\n"
+    assert done.out.startswith("Created AGENTS.md\n") and "Created .codex" not in done.out
+
+
+def test_a_project_without_a_store_is_told_to_make_one(project, shop):
+    assert "`sidegraph init`" in project.run("install", "claude")
+    assert "`sidegraph init`" not in shop.command("install", "claude")
 
 
 def test_a_file_keeps_its_mode(project):

@@ -142,6 +142,19 @@ def test_what_a_person_adds_later_stays(project):
     assert project.text("AGENTS.md") == "# Rules\n\nBe brief.\n"
 
 
+def test_cursor_keeps_its_version_for_hooks_that_a_person_added_later(project):
+    project.run("install", "cursor")
+    text = project.text(".cursor/hooks.json").replace('"stop"', '"afterFileEdit": [{"command": "a"}], "stop"')
+    project.write({".cursor/hooks.json": text})
+
+    project.run("uninstall", "cursor")
+
+    assert project.json(".cursor/hooks.json") == {
+        "version": 1,
+        "hooks": {"afterFileEdit": [{"command": "a"}]},
+    }
+
+
 def test_a_comment_beside_our_entry_stays(project):
     entry = '"sidegraph": {"command": "sidegraph", "args": ["mcp"]}'
     project.write({".vscode/mcp.json": f'{{"servers": {{ // memory\n  {entry}}}}}'})
