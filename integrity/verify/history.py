@@ -65,7 +65,7 @@ class _Comparison:
     def check(self, changed: list[str]) -> None:
         if changed:
             self._gather_grounds(set(changed))
-        keys = set()
+        keys: set[Key] = set()
         for path in changed:
             if is_pack(path):
                 gone = set(self.before.lines(path)) - set(self.now.lines(path))

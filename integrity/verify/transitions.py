@@ -66,7 +66,7 @@ def faults(key: Key, before: Any, after: Any, grounds: Grounds | None = None) ->
     grounds = grounds or Grounds()
     old, new = _meaning(key, before), _meaning(key, after)
     changed = _changed(old, new, grounds)
-    found = []
+    found: list[Fault] = []
     if key.folder in _LATER:
         found += _status_faults(key, old["status"], new["status"], grounds)
         if "valid_to" in changed:

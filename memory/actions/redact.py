@@ -17,7 +17,7 @@ from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.packs import Copy
-from memory.store.secrets import redacted
+from memory.store.secrets import BLANK, redacted
 from memory.store.standing import Happening
 from memory.sync import derive, freshness
 from memory.sync.writing import Change, writing
@@ -139,7 +139,7 @@ def _recognised(held: list[_Held]) -> set[str]:
 
 
 def _is_distinctive(text: str) -> bool:
-    return len(text) >= _SHORTEST_UNLABELLED and not text.isalpha() and text != blanking.BLANK
+    return len(text) >= _SHORTEST_UNLABELLED and not text.isalpha() and text != BLANK
 
 
 def _with_slugs(secrets: Iterable[str]) -> set[str]:

@@ -54,7 +54,7 @@ def _fold_file(repository: Repository, file: Path) -> None:
     if newline:
         with transaction.atomic():
             _add(repository, _tally(lines.split(b"\n")))
-            FoldedLog(file.name, repository.pk, offset + len(lines) + 1).save()
+            FoldedLog(name=file.name, repository=repository, offset=offset + len(lines) + 1).save()
     if is_complete:
         file.unlink()
         marks.delete()

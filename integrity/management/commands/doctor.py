@@ -33,23 +33,19 @@ class Command(Verb):
     def handle(self, *args: Any, repo: Path, db: str, stale_days: int, fix: bool, **options: Any) -> None:
         check_stale_days(stale_days)
         repairs = _repair(repo, db) if fix else {}
-        if not options["as_json"]:
-            self._say_lines(_repair_lines(repairs))
+        for line in _repair_lines(repairs):
+            (self.warn if options["as_json"] else self.say)(line)
         diagnosis = diagnose(find_project(repo, db), against=options["against"], stale_days=stale_days)
         if options["as_json"]:
             self.say_json(diagnosis.as_json() | repairs)
         else:
-            self._say_lines(_lines(diagnosis))
+            self.say("\n".join(_lines(diagnosis)))
         for note in filter(None, (*diagnosis.notes, diagnosis.error)):
             self.warn(one_line(note))
         if diagnosis.violations or (options["check"] and diagnosis.findings):
             sys.exit(VIOLATED)
         if diagnosis.error:
             sys.exit(1)
-
-    def _say_lines(self, lines: Iterator[str]) -> None:
-        for line in lines:
-            self.say(line)
 
 
 def _repair(repo: Path, db: str) -> Json:
@@ -90,8 +86,12 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
     for heading, lines in sections.items():
         if lines:
             yield from (heading, *(f"  {line}" for line in lines), "")
-    counts = {"violation": diagnosis.violations, "problem": diagnosis.problems, "finding": diagnosis.findings}
-    found = ", ".join(counted(len(items), noun) for noun, items in counts.items() if items)
+    counts = {
+        "violation": len(diagnosis.violations),
+        "problem": len(diagnosis.problems),
+        "finding": len(diagnosis.findings),
+    }
+    found = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     verdict = found or ("The memory's health is unknown" if diagnosis.error else "Nothing is wrong")
     unchecked = f"; {counted(len(diagnosis.skipped), 'check')} did not run" if diagnosis.skipped else ""
     yield f"{verdict}{unchecked}."

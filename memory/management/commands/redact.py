@@ -31,7 +31,8 @@ class Command(RepositoryVerb):
             "or read from stdin, one on each line",
         )
 
-    def handle(self, *args: Any, text: list[str], **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
+        text = options.pop("text")
         secrets = [secret for secret in text if secret != _ASK] + (_ask() if _ASK in text else [])
         super().handle(*args, secrets=secrets, **options)
 
