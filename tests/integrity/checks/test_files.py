@@ -1,0 +1,127 @@
+"""The checks on the store's files: damaged, hidden by a stray store, or holding a secret."""
+
+import json
+
+import pytest
+
+from memory.actions import upkeep
+from tests.support import checking
+from tests.support.checkout import CHARGE, RETRY, Checkout
+
+SECRET = "ghp_" + "A1b2" * 9
+
+
+def test_the_first_damaged_file_is_named_with_its_cause_until_it_is_restored(shop):
+    uids = sorted([shop.decide("Never retry a charge", CHARGE), shop.decide("Back off", RETRY)])
+    shop.commit()
+    shop.edit(uids[0], id=uids[1])
+    shop.file(uids[1]).write_text("{")
+
+    found = checking.problem(shop, "store-files-skipped")
+
+    assert "2 damaged files" in found.message and f"{uids[0]}.json: its `id` is" in found.message
+    assert len(list(found.findings())) == 2 and found.fix == "sidegraph verify"
+    shop.git("restore", ".sidegraph")
+    assert checking.outcome(shop, "store-files-skipped") == "clean"
+
+
+def test_a_config_that_cannot_be_read_is_reported(shop):
+    shop.configure("[review\n")
+
+    assert "config.toml" in checking.problem(shop, "store-files-skipped").message
+
+
+def test_conflict_markers_are_reported_until_doctor_resolves_them(shop):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    text = shop.file(uid).read_text()
+    shop.file(uid).write_text(f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
+
+    found = checking.problem(shop, "store-files-skipped")
+
+    assert "conflict markers" in found.message and uid in found.message and "leaves out" not in found.message
+    checking.assert_fix_clears(shop, "store-files-skipped")
+
+
+@pytest.fixture
+def subfolder(shop):
+    upkeep.initialise(shop.root, store="shop/.sidegraph")
+    return Checkout(shop.root / "shop")
+
+
+def test_an_empty_store_that_hides_the_one_with_records_is_removed(shop, subfolder):
+    uid = shop.decide("Never retry a charge", CHARGE)
+
+    assert checking.outcome(shop, "stray-store") == "clean"
+    checking.assert_fix_clears(subfolder, "stray-store")
+    assert [record["id"] for record in subfolder.json("list")] == [uid]
+
+
+def test_a_store_in_a_subfolder_is_no_stray_if_it_has_records_or_hides_none(shop, subfolder):
+    assert checking.outcome(subfolder, "stray-store") == "clean"
+    shop.decide("Never retry a charge", CHARGE)
+    subfolder.propose("Round down", "money.py::cents")
+
+    assert checking.outcome(subfolder, "stray-store") == "clean"
+    assert (
+        checking.problem(subfolder, "pending-ratification").fix == f"sidegraph ratify --repo {subfolder.root}"
+    )
+
+
+def test_outside_git_no_store_is_called_a_stray(db, tmp_path):
+    assert checking.outcome(checking.without_git(tmp_path), "stray-store") == "not-run"
+
+
+def leak_in_record(shop, uid):
+    shop.edit(uid, context=f"Use {SECRET} here.")
+
+
+def leak_in_event(shop, uid):
+    shop.edit(shop.events(uid)[0]["id"], "events", reason=f"Use {SECRET} here.")
+
+
+def leak_in_entity(shop, uid):
+    shop.edit(shop.stored(uid, "bindings")[0]["entity_id"], "entities", note=f"Use {SECRET} here.")
+
+
+def leak_in_pack(shop, uid):
+    line = shop.stored(uid) | {"record_type": "decision", "status": "deprecated", "context": SECRET}
+    shop.write({".sidegraph/archive/old.jsonl": f"{json.dumps(line)}\n"})
+    shop.file(uid).unlink()
+
+
+@pytest.mark.parametrize("leak", [leak_in_record, leak_in_event, leak_in_entity, leak_in_pack])
+def test_a_secret_is_reported_and_never_printed_until_it_is_redacted(shop, leak):
+    uid = shop.decide("Never retry a charge", CHARGE, context=f"It was blanked on the way in: {SECRET}")
+    assert checking.outcome(shop, "secret-in-store") == "clean"
+    leak(shop, uid)
+
+    found = checking.problem(shop, "secret-in-store")
+
+    (finding,) = found.findings()
+    assert (finding.record_id, found.fix) == (uid, f"sidegraph redact {uid}")
+    kept = "".join(file.read_text() for file in (shop.root / ".git/sidegraph").rglob("*.json"))
+    assert SECRET not in f"{found} {finding} {kept}"
+    checking.assert_fix_clears(shop, "secret-in-store")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("bindings/A.json", json.dumps([{"entity_id": "E", "tier": 0, "note": SECRET}])),
+        ("decisions/A.json", f'{{"context": "{SECRET}'),
+        ("archive/old.jsonl", f'{{"context": "{SECRET}\n'),
+    ],
+)
+def test_a_secret_that_redact_cannot_reach_is_left_to_a_person(shop, path, text):
+    shop.write({f".sidegraph/{path}": text})
+
+    (finding,) = checking.problem(shop, "secret-in-store").findings()
+
+    assert finding.path == f".sidegraph/{path}" and "by hand" in finding.detail
+
+
+def test_a_search_for_secrets_that_runs_out_of_time_is_not_clean_and_goes_on_later(shop):
+    shop.decide("Never retry a charge", CHARGE)
+
+    assert "ran out of time" in checking.result(shop, "secret-in-store", seconds=1e-9).reason
+    assert checking.outcome(shop, "secret-in-store") == "clean"
