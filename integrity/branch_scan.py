@@ -104,8 +104,8 @@ class BranchScan:
         with closing(Objects(self._top, timeout=max(self._seconds_left(), 0.1))) as objects:
             for folder in RECORD_FOLDERS.values() if missing else ():
                 missing -= {name[:-5] for name in objects.children(default_tip, self.holder.path(folder))}
-            for folder in PACK_SUFFIXES if missing else ():
-                for pack in objects.files(default_tip, self.holder.path(folder)).values():
+            for packs in PACK_SUFFIXES if missing else ():
+                for pack in objects.files(default_tip, self.holder.path(packs)).values():
                     missing -= {uid.decode("latin-1") for uid in _PACKED_ID.findall(objects.blob(pack.id))}
         return {tip: {uid: blobs[uid] for uid in blobs.keys() & missing} for tip, blobs in added.items()}
 
