@@ -15,9 +15,8 @@ urlpatterns = [
         "api/v1/schema/",
         SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer, OpenApiYamlRenderer]),
     ),
-    # First, since it adds a tool to those that the next gives routes.
-    path("api/v1/", include("integrity.api.urls")),
     path("api/v1/", include("memory.api.urls")),
+    path("api/v1/", include("integrity.api.urls")),
     path("api/v1/", include("integrity.api.hooks")),
     path("healthz", healthz),
 ]

@@ -14,11 +14,12 @@ COMMANDS = f"""{MADE}
 # Commands
 
 Each is `sidegraph VERB`, from any folder of a repository, and also `manage.py VERB`. Each takes
-`--repo PATH` (default: the current folder) and `--db DIR` (the store). `init`, `mcp`, `ratify` and `sync`
-are also installed as `sidegraph-VERB`, the peer's names.
+`--repo PATH` (default: the current folder) and `--db DIR` (the store). `init`, `mcp`, `ratify`, `sync`,
+`doctor`, `verify`, `stats`, `blame`, `compact` and `prepare-commit-msg` are also installed as
+`sidegraph-VERB`, the peer's names.
 
 Results go to stdout; progress and errors go to stderr. The exit status is 0 for success, 1 for an error
-and 2 for a bad flag. No command asks a question.
+and 2 for a bad flag, unless the verb says otherwise. No command asks a question without a terminal.
 """
 TOOLS_INTRODUCTION = f"""{MADE}
 # Tools
@@ -47,7 +48,8 @@ def commands_page():
 
     parts = [COMMANDS]
     for verb in VERBS:
-        command = load_command_class(get_commands()[verb], verb)
+        name = verb.replace("-", "_")
+        command = load_command_class(get_commands()[name], name)
         actions = command.create_parser("sidegraph", verb)._actions
         own = [each for each in actions if each.help != SUPPRESS and each.dest not in ("help", "repo", "db")]
         parts += [f"## {verb}\n", f"{command.help}\n", f"```sh\n{command.example}\n```\n"]

@@ -9,7 +9,6 @@ from django.core.management import call_command
 
 from memory.errors import SidegraphError
 from memory.git.layout import find_layout, head_commit
-from tests.sidegraph_site.hooks.conftest import api_calls  # noqa: F401
 from tests.support.checkout import CHARGE, SHOP, Checkout, draft
 from tests.support.git_hooks import COMMIT, hooked_git
 from tests.support.host import Session

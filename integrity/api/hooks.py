@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from memory import limits
 from memory.api import shapes
+from memory.api.base import MemoryView, described
 from memory.api.fields import Arguments, Many, Text
-from memory.api.views import MemoryView, described
 from memory.recall.briefing import cards, changes, named, overview
 from memory.store.encoding import Json
 from memory.sync import freshness
@@ -51,12 +51,14 @@ class SessionStart(MemoryView):
         from integrity import notices
         from memory.actions import usage
 
-        code = freshness.fresh(self.repository(slug), everything=True)
+        repository = self.repository(slug)
+        branch = changes.Branch(repository)
+        code = freshness.fresh(repository, everything=True)
         status = notices.at_session_start(code.repository)
         usage.fold(code.repository)
         start = {
             "head": code.head,
-            "branch": changes.on_branch(code),
+            "branch": branch.records(code),
             "status": status.lines,
             "notice": status.notice,
         }

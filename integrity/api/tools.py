@@ -1,4 +1,4 @@
-"""The tools that concern health. Import this before `memory.api.urls`, which gives each tool its route."""
+"""The tools that concern health. `memory.api.tools` finds this module by its name."""
 
 from memory.api.fields import Arguments
 from memory.api.shapes import SWITCH, TEXT, having, many

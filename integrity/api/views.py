@@ -10,9 +10,9 @@ from integrity.checks.inspection import STALE_DAYS
 from integrity.doctor import diagnose
 from integrity.verify import verify
 from memory.api import shapes
+from memory.api.base import MemoryView, described
 from memory.api.fields import Arguments, Count, Text
 from memory.api.shapes import MAYBE_TEXT, TEXT, having, many
-from memory.api.views import MemoryView, described
 
 _TAGS = ["health"]
 _AGAINST = OpenApiParameter("against", str)

@@ -10,11 +10,8 @@ from django.db import connection
 from memory import system
 from memory.models import PendingChange, Repository
 from memory.store import blanking
-from memory.store.discovery import private_folder
+from memory.store.discovery import SHELF, private_folder
 from memory.store.secrets import BLANK
-
-# The hooks' answers. A text there may be cut in the middle of a secret, so searching them is not enough.
-_HOOK_CACHE = "shelf"
 
 
 def erase(repository: Repository, secrets: Collection[str]) -> list[str]:
@@ -43,7 +40,8 @@ def _content(file: Path) -> bytes:
 
 
 def _erase_private(folder: Path, needles: list[bytes]) -> None:
-    if (cache := folder / _HOOK_CACHE).is_dir():
+    # A text in the hooks' answers may be cut in the middle of a secret, so searching them is not enough.
+    if (cache := folder / SHELF).is_dir():
         with system.locked(cache):
             for file in list(_files_under(cache)):
                 file.unlink(missing_ok=True)

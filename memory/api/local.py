@@ -1,15 +1,11 @@
-"""Calling the API from inside the same process: the same views, with no socket."""
+"""The tools and prompts of the API, for a client in the same process."""
 
-import io
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from django.core.handlers.wsgi import WSGIRequest
 from django.urls import resolve
 
-from memory.api import shapes
-from memory.api.access import LocalCaller
+from memory.api import in_process, shapes
 from memory.api.prompts import PROMPTS
 from memory.api.tools import TOOLS
 from memory.errors import NotFound, SidegraphError
@@ -26,7 +22,7 @@ class Reply(NamedTuple):
 
 class LocalClient:
     def __init__(self, folder: Path, *, via: str, store: str = "") -> None:
-        self.folder, self.store, self.caller = folder, store, LocalCaller(via)
+        self.folder, self.store, self.via = folder, store, via
 
     def tools(self) -> list[dict[str, Any]]:
         return list(self._request("GET", "/tools/", {}).data)
@@ -59,16 +55,6 @@ class LocalClient:
             return Reply(error=str(error))
 
     def _request(self, method: str, path: str, data: dict[str, Any]) -> Reply:
-        body = json.dumps(data, ensure_ascii=False).encode("utf-8", "backslashreplace")
-        environment = {
-            "REQUEST_METHOD": method,
-            "PATH_INFO": path,
-            "CONTENT_TYPE": "application/json",
-            "CONTENT_LENGTH": len(body),
-            "wsgi.input": io.BytesIO(body),
-        }
-        request = WSGIRequest(environment)
-        request.local_caller = self.caller  # type: ignore[attr-defined]
         match = resolve(path, "memory.api.urls")
-        response = match.func(request, **match.kwargs)
+        response = in_process.request(match.func, method, data, via=self.via, **match.kwargs)
         return Reply(error=response.data["error"]["message"]) if response.exception else Reply(response.data)

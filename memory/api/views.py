@@ -1,51 +1,24 @@
 """Thin views: find the repository, check the arguments, call an action or a recall."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
-
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.authentication import SessionAuthentication
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from memory.actions import upkeep
 from memory.api import shapes
-from memory.api.access import InProcess, MayUseMemory, actor_of
+from memory.api.access import actor_of
+from memory.api.base import MemoryView, described
 from memory.api.fields import Arguments, Choice, Count, Many, Switch
 from memory.api.prompts import PROMPTS, Prompt, PromptArguments
 from memory.api.tools import TOOLS, Tool
 from memory.api.tools.registry import Call
-from memory.errors import NotFound
 from memory.models import Repository
 from memory.recall import records
 from memory.store import schema
-from memory.store.encoding import Json
 from memory.store.events import Actor
 
-Handler = TypeVar("Handler", bound=Callable[..., Response])
-
 _MOST_RECORDS = 500
-
-
-def described(
-    name: str, result: Json, arguments: type[Arguments] | None = None, *, status: int = 200, **more: Any
-) -> Callable[[Handler], Handler]:
-    request = {"application/json": arguments.json_schema()} if arguments else None
-    responses = {status: result, "default": shapes.ERROR}
-    return extend_schema(operation_id=name, request=request, responses=responses, **more)
-
-
-class MemoryView(APIView):
-    authentication_classes = [SessionAuthentication, InProcess]
-    permission_classes = [MayUseMemory]
-    read_only: ClassVar[bool] = True
-
-    def repository(self, slug: str) -> Repository:
-        try:
-            return Repository.objects.get(pk=slug)
-        except Repository.DoesNotExist:
-            raise NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.") from None
 
 
 class Tools(MemoryView):

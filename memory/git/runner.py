@@ -160,10 +160,9 @@ def run(
     return process.output(timeout=timeout)
 
 
-def read_config(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
+def read_config(root: Path) -> dict[str, str]:
     """git's settings here. Where one is set twice, the last wins."""
-    listing = run(root, "config", "-z", "--list", timeout=timeout)
-    entries = (entry.partition("\n") for entry in fields(listing))
+    entries = (entry.partition("\n") for entry in fields(run(root, "config", "-z", "--list")))
     return {key: value for key, _, value in entries}
 
 

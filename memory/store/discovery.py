@@ -7,6 +7,8 @@ from memory import system
 from memory.git.discovery import find_work_tree
 
 DEFAULT_NAME = ".sidegraph"
+# In the private folder: the answers that the hooks keep.
+SHELF = "shelf"
 
 
 def locate(start: str, store: str = "") -> tuple[str, str] | None:

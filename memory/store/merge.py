@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from memory.store import merge_status, names, schema
+from memory.store.blanking import blanked_spans
 from memory.store.encoding import Damaged, Json, serialise
 from memory.store.fields import Fields
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.merge_status import Life
-from memory.store.secrets import BLANK
 
 _TEXTS = ("title", "context", "choice", "rejected", "consequences", "statement", "source", "summary")
 _SETS = ("supports", "path_prefixes", "seed_anchors", "tags")
@@ -106,15 +106,7 @@ def _kept(base: Json, ours: Json, theirs: Json) -> set[str]:
 
 
 def _is_blanked(text: Any, original: Any) -> bool:
-    if not (isinstance(text, str) and isinstance(original, str) and BLANK in text):
-        return False
-    first, *middle, last = text.split(BLANK)
-    position = len(first)
-    for part in middle:
-        if (position := original.find(part, position)) < 0:
-            return False
-        position += len(part)
-    return original.startswith(first) and original[position:].endswith(last)
+    return isinstance(text, str) and isinstance(original, str) and bool(blanked_spans(original, text))
 
 
 def _descriptor(uid: str, base: Any, ours: Any, theirs: Any) -> Any:

@@ -37,6 +37,8 @@ VERBS = {
     "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
     "merge-file": "merge two versions of a store file; git runs this",
 }
+# These need no database, and loading Django would be most of their time. Each module has a `main`.
+_WITHOUT_DJANGO = {"verify": "integrity.verify.command", "merge-file": "memory.store.merge_driver"}
 _PEER_HOOKS = ("session-start", "pre-tool-use", "subagent-start", "stop")
 _OUR_PACKAGES = ("memory", "integrity")
 
@@ -83,6 +85,8 @@ def main() -> None:
 
         entry.main(arguments[1:])
         os._exit(0)  # Its output is flushed, and an orderly end would cost a tenth of its time.
+    elif verb == "prepare-commit-msg":
+        _never_failing(lambda: _run(verb, arguments[1:]))
     elif verb in VERBS:
         _guarded(lambda: _run(verb, arguments[1:]))
     elif verb in ("help", "-h", "--help"):
@@ -121,12 +125,30 @@ def usage() -> str:
 
 
 def _run(verb: str, arguments: list[str]) -> None:
+    if verb in _WITHOUT_DJANGO:
+        from importlib import import_module
+
+        if status := import_module(_WITHOUT_DJANGO[verb]).main(arguments):
+            sys.stdout.flush()
+            sys.exit(status)
+        return
     import django
     from django.core.management import get_commands, load_command_class
 
     django.setup()
     name = verb.replace("-", "_")
     load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
+
+
+def _never_failing(run: Callable[[], None]) -> None:
+    """Any exit status but 0 would abort the person's commit."""
+    try:
+        _guarded(run)
+    except SystemExit as ending:
+        if isinstance(ending.code, str):
+            print(ending.code, file=sys.stderr)
+    except Exception as error:
+        print(f"sidegraph: no trailers were suggested ({type(error).__name__}).", file=sys.stderr)
 
 
 def _guarded(run: Callable[[], None]) -> None:

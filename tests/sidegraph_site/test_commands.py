@@ -18,8 +18,11 @@ ARGUMENTS = {
     "add": ADD[1:],
     "context": ["x"],
     "anchor": ["x", "--add", "x"],
-    **dict.fromkeys(("show", "confirm", "retire"), ("x",)),
+    **dict.fromkeys(("show", "confirm", "retire", "redact", "blame"), ("x",)),
+    **dict.fromkeys(("install", "uninstall"), ("claude",)),
 }
+# A host or git runs these, and each has its own way of not failing them.
+RUN_BY_PROGRAMS = ("hook", "prepare-commit-msg", "merge-file")
 
 
 @pytest.fixture
@@ -30,12 +33,12 @@ def ready(installed):
 
 def test_outside_a_repository_or_with_no_store_each_verb_says_what_to_do(installed, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    for verb in VERBS:
+    for verb in VERBS.keys() - RUN_BY_PROGRAMS:
         arguments = (verb, *ARGUMENTS.get(verb, ()))
         lost = installed.attempt(*arguments, cwd=outside)
         assert "not inside a git repository" in lost.stderr and "--repo" in lost.stderr
-        # The MCP server starts anyway, so that the agent is told.
-        assert (lost.returncode, lost.stdout) == (int(verb != "mcp"), "")
+        # The MCP server starts anyway, so that the agent is told. The peer's `stats` fails with 2.
+        assert (verb, lost.returncode, lost.stdout) == (verb, {"mcp": 0, "stats": 2}.get(verb, 1), "")
     for verb in ("add", "context", "list", "serve", "mcp"):
         assert "Run `sidegraph init`" in installed.attempt(verb, *ARGUMENTS.get(verb, ())).stderr
     assert installed.status() == [] and not list(outside.iterdir())
@@ -169,3 +172,18 @@ def test_a_bad_setting_is_named(installed, name, value):
     refused = installed.attempt("init")
 
     assert refused.returncode == 1 and name in refused.stderr
+
+
+def test_nothing_makes_the_commit_message_hook_abort_a_commit(installed):
+    installed.env["SIDEGRAPH_HOME"] = "/dev/null/home"
+
+    assert "SIDEGRAPH_HOME" in installed.attempt("prepare-commit-msg", "message").stderr
+    for arguments in (["message"], ["--no-such-flag"], []):
+        assert installed.attempt("prepare-commit-msg", *arguments).returncode == 0
+
+
+def test_init_says_at_once_if_git_would_ignore_the_records(installed):
+    assert "store-ignored" not in installed.attempt("init").stderr
+    installed.write({".gitignore": "[0-9]*\n"})
+
+    assert "store-ignored" in installed.attempt("init").stderr

@@ -7,7 +7,7 @@ from memory.sync import freshness
 
 _TABLES = (
     *(models.Record, models.Domain, models.Entity, models.Binding, models.Support, models.Initiative),
-    *(models.Event, models.Anchor, models.StoreProblem, models.PackedCopy),
+    *(models.Event, models.Anchor, models.StoreProblem, models.PackedCopy, models.ConflictedFile),
 )
 
 

@@ -1,5 +1,4 @@
 import os
-import sys
 import threading
 from argparse import ArgumentParser
 from contextlib import suppress
@@ -28,14 +27,6 @@ class Command(Verb):
             "source", nargs="?", metavar="SOURCE", help="nothing is added unless empty or `template`"
         )
         parser.add_argument("sha", nargs="?", metavar="SHA", help="ignored")
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        """Any other exit status would abort the commit."""
-        with suppress(SystemExit):
-            try:
-                super().run_from_argv(argv)
-            except Exception as error:
-                print(f"sidegraph: no trailers were suggested ({type(error).__name__}).", file=sys.stderr)
 
     def handle(self, *args: Any, repo: Path, db: str, file: Path, source: str | None, **options: Any) -> None:
         # The pre-commit framework passes the source in a variable. git says `:` when no editor will open.

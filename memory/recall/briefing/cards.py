@@ -43,7 +43,7 @@ def stock(code: Code, known: Collection[str], edition: str) -> Json:
     names = {path: _name(code, path, rows, edition) for path, rows in by_path.items()}
     missing = {path: by_path[path] for path, name in names.items() if name not in known}
     keys = {row[0] for rows in missing.values() for row in rows}
-    notes = Notes(code.repository, keys)
+    notes = Notes(keys)
     notes.load(keys)
     code.tree.outlines(path for path, rows in missing.items() if any(row[1] for row in rows))
     return {

@@ -1,6 +1,8 @@
 """The records on code that differs from a commit: what a branch, or a session, has changed."""
 
+import time
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 from django.db.models import Q
@@ -12,6 +14,7 @@ from memory.git.runner import GitError
 from memory.graph.parses import Source
 from memory.graph.places import FOUND, Place
 from memory.graph.tree import folders_of
+from memory.models import Repository
 from memory.recall.briefing.notes import Notes, served_anchors
 from memory.store.encoding import Json
 from memory.sync.code import Code
@@ -23,14 +26,21 @@ MOST_COMPARED_FILES = 60
 _MOST_WANTED, _MOST_NEARBY = 30, 5
 
 
-def on_branch(code: Code) -> Json:
-    """`wanted` are on what the branch and its uncommitted edits change; `nearby` share its files."""
-    try:
-        return _on_changed(
-            code, git_changes.on_branch(code.repository.root_path, code.repository.store_prefix)
-        )
-    except GitError:
-        return {"wanted": [], "nearby": [], "more": 0}
+class Branch:
+    """What a branch and its uncommitted edits change. git is asked at once, and works beside the caller."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._deadline = time.monotonic() + git_changes.TIMEOUT_SECONDS
+        pool = ThreadPoolExecutor(1)
+        self._before = pool.submit(git_changes.on_branch, repository.root_path, repository.store_prefix)
+        pool.shutdown(wait=False)
+
+    def records(self, code: Code) -> Json:
+        """`wanted` are on the changed code; `nearby` share its files; `more` counts the rest of both."""
+        try:
+            return _on_changed(code, self._before.result(max(self._deadline - time.monotonic(), 0)))
+        except (GitError, TimeoutError):
+            return {"wanted": [], "nearby": [], "more": 0}
 
 
 def _on_changed(code: Code, before: dict[str, str]) -> Json:
@@ -44,7 +54,7 @@ def _on_changed(code: Code, before: dict[str, str]) -> Json:
     differing = _differing(code, {Place(path, name) for _, path, name in anchors}, changed)
     wanted = {key: str(Place(*place)) for key, *place in sorted(anchors) if Place(*place) in differing}
     nearby = {key: str(Place(*place)) for key, *place in sorted(anchors) if key not in wanted}
-    notes = Notes(code.repository, wanted | nearby)
+    notes = Notes(wanted | nearby)
     first, then = notes.on(wanted.items(), _MOST_WANTED), notes.on(nearby.items(), _MOST_NEARBY)
     return {"wanted": first, "nearby": then, "more": len(wanted | nearby) - len(first) - len(then)}
 
@@ -63,7 +73,7 @@ def in_session(code: Code, files: Collection[str], commit: str) -> Json:
         before = git_changes.blobs_at(code.repository.root_path, commit or code.head, paths)
         places = _differing(code, places, before)
     changed = {(key, str(Place(*place))) for key, *place in anchors if Place(*place) in places}
-    return {"changed": Notes(code.repository, (key for key, _ in changed)).on(changed)}
+    return {"changed": Notes((key for key, _ in changed)).on(changed)}
 
 
 def _has_blob(code: Code, path: str, blob: str) -> bool:

@@ -1,6 +1,5 @@
 """A record in the pieces from which a hook makes its line."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
@@ -9,6 +8,7 @@ from django.db.models import Q
 
 from memory.graph.places import FOUND
 from memory.models import Anchor, Record, Repository
+from memory.recall import conflicts
 from memory.recall.text import one_line
 from memory.store import config, digests, schema, times
 from memory.store.encoding import Json
@@ -20,7 +20,7 @@ LONGEST_ADVICE = 3000
 _TITLE, _BRIEF_TITLE = 300, 100
 _SHOWN = (
     *("uid", "type", "kind", "title", "choice", "context", "rejected", "consequences", "source", "digest"),
-    *("status", "trust", "supersedes", "edited", "contested", "drifted"),
+    *("status", "trust", "edited", "contested", "drifted"),
 )
 _FLAGS = ("edited", "contested", "drifted")
 
@@ -51,9 +51,10 @@ def found_anchors(repository: Repository) -> Any:
 class Notes:
     """The notes of some records, each of which can be put on any of its anchors."""
 
-    def __init__(self, repository: Repository, keys: Iterable[str]) -> None:
-        self.repository = repository
-        rows = list(among(Record.objects.values("key", "kind", "status", "trust"), "key", set(keys)))
+    def __init__(self, keys: Iterable[str]) -> None:
+        rows: list[Any] = list(
+            among(Record.objects.values("key", "kind", "status", "trust"), "key", set(keys))
+        )
         # Ids begin with their time, so among equals the newest comes first.
         rows.sort(key=lambda row: row["key"], reverse=True)
         self._order = {row["key"]: position for position, row in enumerate(sorted(rows, key=_rank))}
@@ -66,9 +67,10 @@ class Notes:
         return [self._notes[key] | {"on": one_line(label, _TITLE)} for _, key, label in best]
 
     def load(self, keys: Iterable[str]) -> None:
-        rows = list(among(Record.objects.values("key", *_SHOWN), "key", set(keys) - self._notes.keys()))
-        rivals = _rivals(self.repository, rows)
-        self._notes |= {row["key"]: _note(row, rivals[row["supersedes"]]) for row in rows}
+        rows: Iterable[Any] = among(
+            Record.objects.values("key", *_SHOWN), "key", set(keys) - set(self._notes)
+        )
+        self._notes |= {row["key"]: _note(row) for row in rows}
 
 
 def _rank(row: Json) -> tuple[object, ...]:
@@ -76,22 +78,13 @@ def _rank(row: Json) -> tuple[object, ...]:
     return row["status"] != "accepted", not is_mistake, -TRUST_WEIGHTS[row["trust"]], not is_constraint
 
 
-def _rivals(repository: Repository, rows: list[Json]) -> dict[str, list[str]]:
-    """The contested successors of each record that has some."""
-    contested = Record.objects.filter(repository=repository, contested=True).order_by("key")
-    predecessors = {row["supersedes"] for row in rows if row["contested"]} - {""}
-    rivals = defaultdict(list)
-    for old, uid in among(contested.values_list("supersedes", "uid"), "supersedes", predecessors):
-        rivals[old].append(uid)
-    return rivals
-
-
-def _note(row: Json, rivals: list[str]) -> Json:
+def _note(row: Json) -> Json:
     is_accepted = row["status"] == "accepted"
     tags = [row["kind"] or "fact", *([] if is_accepted else ["unratified"]), *filter(row.get, _FLAGS)]
     label = " ".join(f"[{tag}]" for tag in tags)
     title = one_line(row["title"])
-    others = [uid for uid in rivals if uid != row["uid"]][:3] if row["contested"] else []
+    rivals = conflicts.rivals_of(Record.objects.get(pk=row["key"])) if row["contested"] else []
+    others = [rival.uid for rival in rivals[:3]]
     standing = [f"contested by: {', '.join(others)}"] if others else []
     standing += [f"trust: {row['trust']}"] if is_accepted else []
     is_reviewed = is_accepted and row["trust"] == Trust.REVIEWED and not row["contested"]

@@ -27,7 +27,7 @@ def overview(repository: Repository) -> Json:
     is_told = waiting and os.environ.get("SIDEGRAPH_RATIFY_NUDGE", "").strip().lower() != "off"
     return {
         "text": "\n".join((size, *_domains(repository))),
-        "constraints": Notes(repository, keys).on((key, "") for key in keys),
+        "constraints": Notes(keys).on((key, "") for key in keys),
         "waiting": f"Waiting for a person's verdict: {counted(waiting, 'proposal')}." if is_told else "",
     }
 

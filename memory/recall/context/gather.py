@@ -10,7 +10,7 @@ from itertools import accumulate
 from memory.graph.places import FOUND, Place
 from memory.models import Anchor, Record, Support
 from memory.models.repository import uid_of
-from memory.recall import records
+from memory.recall import conflicts, records
 from memory.recall.context.nearness import Nearness, Row, anchors_near, by_record
 from memory.recall.seeds import Reading
 from memory.recall.task_types import Group, TaskType
@@ -194,17 +194,14 @@ def _with_rivals(hits: list[Hit]) -> list[Hit]:
     for hit in hits:
         record = hit.record
         ordered.setdefault(record.key, hit)
-        if record.contested and record.supersedes:
-            rivals = Record.objects.filter(
-                repository=record.repository_id, supersedes=record.supersedes, contested=True
-            )
-            for rival in rivals.exclude(pk=record.key).order_by("key"):
-                hit.rivals.append(rival.uid)
-                if rival.key not in by_key:
-                    anchors = records.anchors_by_record([rival.key])[rival.key]
-                    place = anchors[0].place if anchors else hit.place
-                    by_key[rival.key] = Hit(
-                        rival, Section.RELATED, Nearness.NEIGHBOUR, place, anchors, [], [record.uid]
-                    )
-                ordered.setdefault(rival.key, by_key[rival.key])
+        for rival in conflicts.rivals_of(record):
+            assert isinstance(rival, Record)
+            hit.rivals.append(rival.uid)
+            if rival.key not in by_key:
+                anchors = records.anchors_by_record([rival.key])[rival.key]
+                place = anchors[0].place if anchors else hit.place
+                by_key[rival.key] = Hit(
+                    rival, Section.RELATED, Nearness.NEIGHBOUR, place, anchors, [], [record.uid]
+                )
+            ordered.setdefault(rival.key, by_key[rival.key])
     return list(ordered.values())

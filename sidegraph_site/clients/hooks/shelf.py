@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 
 from memory import system
-from memory.store.discovery import short_hash
+from memory.store.discovery import SHELF, short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sidegraph_site.clients.hooks.project import Project
     from sidegraph_site.clients.hooks.source import Source
 
-FOLDER = "shelf"
+FOLDER = SHELF
 INDEX = f"{FOLDER}/index"
 CARDS = f"{FOLDER}/cards"
 MAP = f"{FOLDER}/map"

@@ -1,8 +1,12 @@
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from integrity.checks import Inspection, Result, Surface
+from integrity.checks.store_ignored import ID as STORE_IGNORED
+from integrity.checks.store_ignored import store_ignored
 from integrity.git_hooks.offer import offer_hooks, remove_hooks
 from integrity.hosts.offer import offer_hosts, set_ratify_policy
 from memory.actions import merging, privacy, upkeep
@@ -75,6 +79,10 @@ class Command(RepositoryVerb):
             self._offer_hosts(project, is_private=is_private)
         self.say("Agents connect by running `sidegraph mcp`. You review with `sidegraph serve`.")
         self.warn_of_damage(repository)
+        # Ids begin with a digit, which some projects ignore, and then no record would ever be committed.
+        with suppress(SidegraphError):
+            if problem := store_ignored(Inspection(repository, Surface.DOCTOR)):
+                self.warn(Result(STORE_IGNORED, problem).line)
 
     def _describe_store(self, repository: Repository, *, is_private: bool, was_private: bool) -> None:
         if self.is_new:

@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import Any
 
-import integrity.api.tools  # noqa: F401  Importing a tool registers it.
 from memory.api.local import LocalClient
 from memory.errors import SidegraphError
 from memory.management.base import Verb

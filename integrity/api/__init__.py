@@ -1,0 +1,1 @@
+"""The routes of the API that concern health, and those behind the hooks."""
