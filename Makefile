@@ -5,8 +5,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 
 .PHONY: run test test-hosts lint docs bench
 
+# With no input, init asks nothing.
 run: .venv/.installed
-	$(BIN)/sidegraph init --no-hooks --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))"
+	$(BIN)/sidegraph init --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))" </dev/null
 	$(BIN)/sidegraph serve --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))"
 
 test: .venv/.installed-dev
