@@ -4,6 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+from uuid import uuid4
 
 
 class Call(NamedTuple):
@@ -85,7 +86,7 @@ class Handler(BaseHTTPRequestHandler):
         if dialect is None:
             self.send_error(404)
             return
-        events = dialect(self.server.next_call(body), len(self.server.requests))
+        events = dialect(self.server.next_call(body), uuid4().hex)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
