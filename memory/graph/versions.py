@@ -22,7 +22,7 @@ def package_folder(package: str) -> Path | None:
 @cache
 def _installed(site: Path) -> dict[str, str]:
     # importlib.metadata takes longer to import than a whole warm answer.
-    names = [name for name in os.listdir(site) if name.endswith(".dist-info")]
+    names = [name for name in os.listdir(site) if name.endswith(".dist-info")]  # noqa: PTH208
     return dict(name.removesuffix(".dist-info").lower().rpartition("-")[::2] for name in sorted(names))
 
 

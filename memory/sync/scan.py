@@ -72,7 +72,7 @@ def _compare_paths(repository: Repository, found: Scan, paths: Iterable[str]) ->
 
 def _names(repository: Repository, folder: str) -> list[str]:
     try:
-        names = os.listdir(f"{repository.store}/{folder}")
+        names = os.listdir(f"{repository.store}/{folder}")  # noqa: PTH208  Paths cost too much by the thousand.
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:

@@ -109,7 +109,7 @@ class _Ladder:
     def _outside(self, reading: Reading, plain: Ref) -> Reading:
         """`/shop/cart.py` may be meant from the root. Any other path may be another project's file."""
         typed, line = _without_line(names.normal_path(plain.path or plain.name))
-        if os.path.lexists(os.path.join(self.root, typed)):
+        if os.path.lexists(os.path.join(self.root, typed)):  # noqa: PTH118
             return reading
         if self._is_listed(path := typed.lstrip("/")):
             place = self._inside(Place(path), plain.name if plain.path else "", line)
@@ -160,7 +160,7 @@ class _Ladder:
 
     def _is_path(self, typed: str, path: str) -> bool:
         """Whether it has the form of a path, and not only of a name."""
-        suffix = os.path.splitext(path)[1]
+        suffix = os.path.splitext(path)[1]  # noqa: PTH122
         has_known_suffix = bool(suffix) and any(file.endswith(suffix) for file in self.code.tree.files)
         return "/" in typed or "\\" in typed or has_known_suffix
 

@@ -21,7 +21,7 @@ def is_on_disk(root: str, path: str) -> bool:
         return True
     parts = path.split("/")
     try:
-        return all(part in os.listdir("/".join((root, *parts[:depth]))) for depth, part in enumerate(parts))
+        return all(part in os.listdir("/".join((root, *parts[:depth]))) for depth, part in enumerate(parts))  # noqa: PTH208
     except OSError:
         return True
 

@@ -23,7 +23,9 @@ _LONGEST_NAME = 300
 
 
 def on_prompt(project: Project, event: Event) -> Reply:
-    names = _names_in(text_in(event.payload, "prompt")[:_MOST_CHARACTERS], project.root, event.folders[0])
+    # Gemini CLI puts what the hooks have said in front of the person's own words.
+    typed = text_in(event.payload, "prompt").rpartition("</hook_context>")[2]
+    names = _names_in(typed[:_MOST_CHARACTERS], project.root, event.folders[0])
     if not names:
         return Reply()
     from sidegraph_site.clients.hooks import api

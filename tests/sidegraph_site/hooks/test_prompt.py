@@ -46,6 +46,10 @@ def test_it_never_guesses(told):
     assert [prompt for prompt in prompts if told(prompt)] == []
 
 
+def test_what_the_hooks_said_is_not_the_person_s_prompt(told):
+    assert told(f"<hook_context>(on: {CHARGE})</hook_context>\n\nTidy `retry`") == ["Idle"]
+
+
 def test_plain_words_are_not_names_and_need_no_api(told, api_calls):
     assert told("Please retry the charge, then refund 3.50 cents. See https://example.com/payments.py") == []
     assert api_calls == []
