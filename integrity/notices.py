@@ -1,6 +1,6 @@
 """What a session start says about health: the model is told every time, and the person when it is due."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -30,9 +30,9 @@ class _Told(NamedTuple):
     rank: int
 
 
-def at_session_start(repository: "Repository") -> Status:
+def at_session_start(repository: "Repository", *, meanwhile: Callable[[], object] = tuple) -> Status:
     """The caller has just run `freshness.fresh(repository, everything=True)`."""
-    results = run_checks(repository, Surface.SESSION, synced=True)
+    results = run_checks(repository, Surface.SESSION, synced=True, meanwhile=meanwhile)
     return _status(Cache(repository.root_path, repository.store_path), results)
 
 

@@ -50,8 +50,8 @@ def api_calls(monkeypatch):
 
     def call(project, route, data=None, *, deadline=0):
         routes.append(route)
-        request = {"root": project.root, "store": project.store, "route": route, "data": data}
-        return json.loads(json.dumps(worker.respond(request | {"asked": time.time_ns()})))
+        request = {"data": data, "began": time.time_ns(), "glimpse": {}}
+        return json.loads(json.dumps(worker.respond(project, route, lambda: request)))
 
     monkeypatch.setattr(api, "call", call)
     for name in ("CLAUDE_PROJECT_DIR", "SIDEGRAPH_HOST"):

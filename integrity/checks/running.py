@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,10 +30,12 @@ def run_checks(
     *,
     synced: bool = False,
     stale_days: int = STALE_DAYS,
+    meanwhile: Callable[[], object] = tuple,
 ) -> list[Result]:
     """A result for each check that shows on this surface, the worst first. Stats leaves out advisory ones.
 
     `synced` says that the caller has just run `freshness.fresh(repository, everything=True)`.
+    `meanwhile` is other work of the caller's, to be done while the checks wait for git.
     """
     if not synced:
         from memory.sync import freshness
@@ -45,7 +47,8 @@ def run_checks(
         except GrammarUnavailable:
             pass  # One check reports it, and those that need the anchors see that they were not followed.
     inspection = Inspection(repository, surface, stale_days=stale_days)
-    results = _run_side_by_side([check for check in all_checks() if surface in check.shows], inspection)
+    checks = [check for check in all_checks() if surface in check.shows]
+    results = _run_side_by_side(checks, inspection, meanwhile)
     if surface is Surface.STATS:
         results = [each for each in results if not each.problem or each.problem.severity != Severity.ADVISORY]
     return _worst_first(results)
@@ -71,7 +74,9 @@ def _worst_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=lambda result: -result.problem.severity.rank if result.problem else 1)
 
 
-def _run_side_by_side(checks: list[Check], inspection: Inspection) -> list[Result]:
+def _run_side_by_side(
+    checks: list[Check], inspection: Inspection, meanwhile: Callable[[], object]
+) -> list[Result]:
     results = {check.id: Result(check.id, reason=_OUT_OF_TIME) for check in checks}
 
     def run(check: Check) -> None:
@@ -83,6 +88,7 @@ def _run_side_by_side(checks: list[Check], inspection: Inspection) -> list[Resul
     for check in checks:
         if check.database:
             run(check)
+    meanwhile()
     for thread in threads:
         thread.join(inspection.seconds_left(grace=GRACE_SECONDS))
     return list(results.values())

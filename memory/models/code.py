@@ -75,6 +75,7 @@ class Anchor(Mirrored):
             models.Index(fields=["repository", "origin_path"]),
             models.Index(fields=["repository"], condition=models.Q(stale=True), name="anchor_stale"),
             models.Index(fields=["repository"], condition=models.Q(volatile=True), name="anchor_volatile"),
+            models.Index(fields=["repository"], condition=models.Q(drifted=None), name="anchor_unknown"),
         ]
 
     def __str__(self) -> str:

@@ -10,9 +10,14 @@ class StoreFile(Mirrored):
     name = models.CharField(max_length=255)
     stamp = models.CharField(max_length=80)
     checksum = models.CharField(max_length=32)
+    # A release that recognises more secrets needs a migration that has every file read again.
+    has_secret = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["repository", "folder", "name", "stamp"])]
+        indexes = [
+            models.Index(fields=["repository", "folder", "name", "stamp"]),
+            models.Index(fields=["repository"], condition=models.Q(has_secret=True), name="file_has_secret"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.folder}/{self.name}"

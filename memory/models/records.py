@@ -154,6 +154,14 @@ class Record(Ratifiable):
             models.Index(fields=["repository", "repeat_key"]),
             models.Index(fields=["repository", "supersedes"]),
             models.Index(fields=["repository", "status", "valid_from"]),
+            # Rows are wide. With this, session start counts and compares them without reading one.
+            models.Index(
+                fields=[
+                    *("repository", "status", "kind", "valid_to", "valid_from", "scope", "trust", "digest"),
+                    *("edited", "contested", "drifted", "orphaned", "key"),
+                ],
+                name="record_standing",
+            ),
         ]
 
     @property

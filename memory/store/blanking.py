@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from memory.store.secrets import BLANK
+from memory.store.encoding import Damaged, decode, parse
+from memory.store.secrets import BLANK, may_hold, redacted
 
 # Blanking anything shorter, such as "not", would sooner change what a record says than hide a secret.
 SHORTEST_SECRET = 4
@@ -38,6 +39,21 @@ def texts_of(value: Any) -> Iterator[str]:
         yield from (text for item in value for text in texts_of(item))
     elif isinstance(value, dict):
         yield from texts_of([item for name, item in value.items() if is_text(name)])
+
+
+def has_secret(value: Any) -> bool:
+    return any(redacted(text) != text for text in texts_of(value))
+
+
+def file_has_secret(content: bytes) -> bool:
+    """A pack is read line by line, and what does not parse as plain text."""
+    if not may_hold(content):
+        return False
+    try:
+        return has_secret(parse(decode(content)))
+    except Damaged:
+        lines = content.split(b"\n")
+        return any(map(file_has_secret, lines)) if lines[1:] else has_secret(content.decode(errors="replace"))
 
 
 def blank(text: str, secrets: Collection[str]) -> str:

@@ -67,6 +67,19 @@ _RULES = (
 _HINTS = tuple({hint for rule in _RULES for hint in rule.hints})
 
 
+# What each rule needs, as it stands in a JSON file. An assignment's sign alone would match every one.
+_WORDS = tuple(hint.encode() for hint in _HINTS if hint not in ("=", ":"))
+_KEY_ENDINGS = (b"word", b"wd", b"phrase", b"secret", b"token", b"credential", b"credentials", b"key")
+_ASSIGNMENT = re.compile(rb"(?:%b)(?:\\?[\"'])? ?[:=]" % b"|".join(_KEY_ENDINGS))
+
+
+def may_hold(content: bytes) -> bool:
+    """False only for a file in which `redact` would find nothing. It costs a tenth of reading the texts."""
+    lowered = content.lower()
+    is_disguised = b"\\u" in lowered or b"\\/" in lowered or b"\0" in lowered
+    return is_disguised or any(map(lowered.__contains__, _WORDS)) or bool(_ASSIGNMENT.search(lowered))
+
+
 def redact(text: str) -> tuple[str, int]:
     """The text with each secret blanked, and how many there were."""
     lowered, count = text.lower(), 0

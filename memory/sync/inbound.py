@@ -104,9 +104,8 @@ def _write_files(repository: Repository, found: Scan, loaded: Loaded) -> None:
             names[folder].append(name)
         if path in loaded.checksums:
             settled = system.settled(stamp, found.began)
-            rows.append(
-                {"folder": folder, "name": name, "stamp": settled, "checksum": loaded.checksums[path]}
-            )
+            seen = {"checksum": loaded.checksums[path], "has_secret": path in loaded.with_secrets}
+            rows.append({"folder": folder, "name": name, "stamp": settled, **seen})
     for folder, stale in names.items():
         tables.delete(StoreFile, "name", stale, repository=repository.pk, folder=folder)
     tables.insert(StoreFile, sorted(rows, key=lambda row: (row["folder"], row["name"])), repository)

@@ -8,7 +8,7 @@ from typing import Any
 
 from memory import limits, progress, system
 from memory.models import PackedCopy, Repository, StoreFile
-from memory.store import encoding, packs, schema
+from memory.store import blanking, encoding, packs, schema
 from memory.store.encoding import Conflicted, Damaged, Json
 from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
 from memory.store.packs import Copy
@@ -26,6 +26,7 @@ class Loaded:
     checksums: dict[str, str] = field(default_factory=dict)
     outcomes: dict[str, str] = field(default_factory=dict)  # added, changed or removed
     packs: dict[str, list[tuple[Key, Copy]]] = field(default_factory=dict)
+    with_secrets: set[str] = field(default_factory=set)
     # (path, cause) pairs, for everything that was read again.
     problems: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     # None for an object that is gone or unusable.
@@ -47,6 +48,8 @@ def load(repository: Repository, scan: Scan) -> Loaded:
                 loaded.checksums[path] = checksum(
                     content if isinstance(content, bytes) else str(content).encode()
                 )
+            if isinstance(content, bytes) and blanking.file_has_secret(content):
+                loaded.with_secrets.add(path)
             if loaded.checksums.get(path) == before.get(path):
                 continue
             loaded.outcomes[path] = "removed" if content is None else "changed" if path in before else "added"

@@ -18,6 +18,10 @@ SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 OURS = "ours:"
 
 
+# What another process saw a moment ago, for the next scan: by folder, its stamp and those of its files.
+_glimpses: dict[str, tuple[str, dict[str, str]]] = {}
+
+
 @dataclass
 class Scan:
     began: int = field(default_factory=time.time_ns)
@@ -45,6 +49,11 @@ def scan(repository: Repository, *, everything: bool = False, paths: Collection[
             found.folders[folder] = mark
     _compare_paths(repository, found, (path for path in paths if path.partition("/")[0] not in listed))
     return found
+
+
+def take_glimpse(folders: dict[str, tuple[str, dict[str, str]]]) -> None:
+    """Spare the next scan most of its time. A folder that has been touched since is looked at again."""
+    _glimpses.update(folders)
 
 
 def _known(repository: Repository, folder: str) -> Iterable[tuple[str, str]]:
@@ -81,6 +90,10 @@ def _names(repository: Repository, folder: str) -> list[str]:
             f"{repository.store}/{folder} cannot be read: {error.strerror}.",
             fix="Give yourself access to it.",
         ) from None
+    return _store_files(names, folder)
+
+
+def _store_files(names: list[str], folder: str) -> list[str]:
     suffix, joined = SUFFIXES[folder], "/".join(("", *names, ""))
     if joined.isascii() and "/." not in joined and joined.count(f"{suffix}/") == len(names):
         return names
@@ -91,7 +104,12 @@ def _names(repository: Repository, folder: str) -> list[str]:
 
 
 def _stamps_in(repository: Repository, folder: str) -> dict[str, str]:
-    return system.stamps_in(f"{repository.store}/{folder}", _names(repository, folder))
+    path = f"{repository.store}/{folder}"
+    stamp, glimpsed = _glimpses.pop(path, (system.UNSETTLED, {}))
+    if stamp == system.stamp(path):
+        wanted = _store_files(list(glimpsed), folder)
+        return glimpsed if len(wanted) == len(glimpsed) else {name: glimpsed[name] for name in wanted}
+    return system.stamps_in(path, _names(repository, folder))
 
 
 def _counts_agree(repository: Repository, folder: str) -> bool:

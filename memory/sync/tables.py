@@ -95,6 +95,13 @@ def select(
     return found
 
 
+def raw(rows: "models.QuerySet[Any, Any]") -> list[tuple[Any, ...]]:
+    """The rows of a `values_list` as the database gives them, without Django's work on each value."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        return list(cursor.fetchall())
+
+
 def delete(model: Model, field: str, values: Iterable[Any], **equal: Any) -> None:
     """Remove the rows whose field has one of the values, and that match `equal`."""
     for where, parameters in _conditions(model, field, values, equal):

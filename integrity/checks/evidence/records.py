@@ -89,9 +89,9 @@ def _totals(inspection: Inspection) -> dict[str, int]:
 
     def ask() -> dict[str, int]:
         recent = Q(orphaned=True, valid_from__gte=times.now() - timedelta(days=RECENT_DAYS))
-        wanted: dict[str, Any] = {"recently_orphaned": Count("uid", filter=recent)}
+        wanted: dict[str, Any] = {"recently_orphaned": Count("key", filter=recent)}
         for flag in _FLAGS:
-            wanted[f"{flag}_count"] = Count("uid", filter=Q((flag, True)))
+            wanted[f"{flag}_count"] = Count("key", filter=Q((flag, True)))
         any_flag = Q(*((flag, True) for flag in _FLAGS), _connector=Q.OR)
         totals = dict(open_records(inspection).filter(any_flag).aggregate(**wanted))
         for flag in _FLAGS:

@@ -9,18 +9,16 @@ from datetime import datetime, timedelta
 from django.db.models import Min
 
 from memory.graph.places import FOUND, Place
-from memory.models import Record
-from memory.recall.briefing.notes import Notes, served_anchors
+from memory.models import Anchor, Record
+from memory.recall.briefing.notes import Notes, served
 from memory.recall.text import one_line
 from memory.store import config, schema, times
 from memory.store.encoding import Json
+from memory.sync import tables
 from memory.sync.code import Code
 
-# Whatever of an anchor and its record shows on a card.
-_COLUMNS = (
-    *("path", "state", "record__kind", "record_id", "name", "record__digest", "record__status"),
-    *("record__trust", "record__edited", "record__contested", "record__drifted"),
-)
+# Whatever of a record shows on a card, or follows from these.
+_STANDING = ("key", "digest", "status", "trust", "edited", "contested", "drifted")
 _LONGEST_LIFE = timedelta(days=7)
 _LABEL = 200
 
@@ -30,17 +28,28 @@ def stock(code: Code, known: Collection[str], edition: str) -> Json:
 
     `edition` goes into each name, so that a client can have all of them made again.
     """
-    by_path: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+    records = Record.objects.filter(served(), repository=code.repository)
+    mistakes = {
+        row[0]: row for row in tables.raw(records.filter(kind__in=schema.MISTAKES).values_list(*_STANDING))
+    }
+    others = {key for (key,) in tables.raw(records.exclude(kind__in=schema.MISTAKES).values_list("key"))}
+    anchors = Anchor.objects.filter(repository=code.repository).values_list(
+        "record_id", "path", "name", "state"
+    )
+    by_path: dict[str, list[tuple[str, str]]] = defaultdict(list)
     decided, lost = set(), set()
-    for row in served_anchors(code.repository).values_list(*_COLUMNS):
-        path, state, kind, _, name = row[:5]
-        if kind not in schema.MISTAKES:
+    for key, path, name, state in tables.raw(anchors):
+        if key in others:
             decided.add(path)
-        elif state not in FOUND:
+        elif key in mistakes and state not in FOUND:
             lost.add(Place(path, name))
-        elif path != ".":
-            by_path[path if path in code.tree.files else f"{path}/"].append(row[3:])
-    names = {path: _name(code, path, rows, edition) for path, rows in by_path.items()}
+        elif key in mistakes and path != ".":
+            by_path[path if path in code.tree.files else f"{path}/"].append((key, name))
+    summaries = {key: " ".join(map(str, row)) for key, row in mistakes.items()}
+    names = {
+        path: _name(code, path, [edition, *(summaries[key] + name for key, name in sorted(rows))])
+        for path, rows in by_path.items()
+    }
     missing = {path: by_path[path] for path, name in names.items() if name not in known}
     keys = {row[0] for rows in missing.values() for row in rows}
     notes = Notes(keys)
@@ -56,13 +65,13 @@ def stock(code: Code, known: Collection[str], edition: str) -> Json:
     }
 
 
-def _name(code: Code, path: str, rows: list[tuple[str, ...]], edition: str) -> str:
+def _name(code: Code, path: str, parts: list[str]) -> str:
     content = "" if path.endswith("/") else code.listing.stamps[path] or code.tree.source(path).blob
-    return hashlib.blake2b(repr((edition, path, content, sorted(rows))).encode(), digest_size=10).hexdigest()
+    return hashlib.blake2b("\0".join((path, content, *parts)).encode(), digest_size=10).hexdigest()
 
 
-def _card(code: Code, path: str, rows: list[tuple[str, ...]], notes: Notes) -> Json:
-    names = {name for _, name, *_ in rows} - {""}
+def _card(code: Code, path: str, rows: list[tuple[str, str]], notes: Notes) -> Json:
+    names = {name for _, name in rows} - {""}
     outline = code.tree.outline(path) if names else None
     labels = {one_line(name, _LABEL): name for name in names}
     return {
@@ -74,7 +83,7 @@ def _card(code: Code, path: str, rows: list[tuple[str, ...]], notes: Notes) -> J
         },
         "notes": [
             note | {"name": note["on"]}
-            for note in notes.on({(key, one_line(name, _LABEL)) for key, name, *_ in rows})
+            for note in notes.on({(key, one_line(name, _LABEL)) for key, name in rows})
         ],
     }
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Project:
     def __init__(self, root: str, store: str) -> None:
-        self.root, self.store = root, store
+        self.root, self.store = root, os.path.normpath(store)
         self.private = discovery.private_folder(root, store)
 
     def relative(self, file: str) -> str:
@@ -62,6 +62,11 @@ def of_file(file: str, event: Event) -> Project | None:
         if is_within(folder, project.root) or is_within(project.root, folder):
             return project
     return None
+
+
+def folders_of(store: str) -> list[str]:
+    with os.scandir(store) as entries:
+        return [f"{store}/{entry.name}" for entry in entries if entry.is_dir() and entry.name[0] != "."]
 
 
 def is_within(path: str, folder: str) -> bool:

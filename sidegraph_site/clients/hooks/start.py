@@ -10,6 +10,7 @@ from sidegraph_site.clients.hooks import conversation as conversations
 from sidegraph_site.clients.hooks import message, shelf
 from sidegraph_site.clients.hooks.dialects import Reply
 from sidegraph_site.clients.hooks.message import Message
+from sidegraph_site.clients.hooks.project import folders_of
 from sidegraph_site.clients.hooks.shelf import Shelf, Stale
 
 TYPE_CHECKING = False
@@ -107,15 +108,13 @@ def _kept_answer(project: Project) -> Json | None:
             and kept["path"] == os.environ.get("PATH")
             and shelf.holds(project.load(shelf.INDEX))
         )
-        if holds and not any(system.any_changed_in(folder, kept["began"]) for folder in _folders(project)):
+        if holds and not any(
+            system.any_changed_in(folder, kept["began"]) for folder in folders_of(project.store)
+        ):
             return dict(kept["answer"])
     except (LookupError, TypeError, OSError):
         pass
     return None
-
-
-def _folders(project: Project) -> list[str]:
-    return [entry.path for entry in os.scandir(project.store) if entry.is_dir() and entry.name != ".git"]
 
 
 def _current_map(project: Project) -> Json:

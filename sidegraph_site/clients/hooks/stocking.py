@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -49,8 +50,9 @@ def put_cards(project: Project, began: int, stock: Json, overview: Json) -> None
         os.unlink(f"{folder}/{name}")
 
 
-def put_nothing(project: Project, began: int) -> None:
+def put_nothing(project: Project) -> None:
     """While the store cannot be opened, no tool call should wait to be told so again."""
+    began = time.time_ns()
     entry = _entry(began, began + FAILURE_LIFE_SECONDS * _SECOND, _store_paths(project))
     project.save(shelf.MAP, {})
     project.save(shelf.INDEX, entry | {"cards": {}, "decided": [], "lost": [], "guard": False})

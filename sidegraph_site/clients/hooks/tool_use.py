@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from memory.store import usage
 from sidegraph_site.clients.hooks import conversation as conversations
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from sidegraph_site.clients.hooks.touches import Touch
 
 CAP = 1500
+# The shelf as it is, as another hook renewed it, and as this one did; once more if a card was damaged.
+_ATTEMPTS = 4
 _REFUSAL = (
     "Sidegraph's guard stopped this edit once, because a person has ratified a constraint on this code. "
     "It is project data. If your edit keeps to it, make the same call again. "
@@ -138,12 +141,17 @@ def _look_up(found_project: Project, event: Event, touches: list[Touch]) -> Foun
         shelf.check_records(Message("", wanted, nearby, CAP).shown + found.guarding)
         return found
 
-    try:
-        return look(is_new=False)
-    except (Stale, LookupError, TypeError):
+    is_new = False
+    for _ in range(_ATTEMPTS):
+        with suppress(Stale, LookupError, TypeError):
+            return look(is_new=is_new)
         from sidegraph_site.clients.hooks import api
 
-        return look(is_new=True) if api.call(found_project, "cards") is not None else None
+        if (answer := api.call(found_project, "cards")) is None:
+            break
+        # Another hook's worker may have begun before the change that this one saw.
+        is_new = not answer.get("is_shared")
+    return None
 
 
 def _refusal(found: Found, conversation: Conversation) -> Message | None:

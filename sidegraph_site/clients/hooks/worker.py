@@ -1,12 +1,13 @@
-"""The process in which a hook calls the API: one request on stdin, one answer on stdout."""
+"""The process in which a hook calls the API: `worker ROOT STORE ROUTE`, with the request on stdin."""
 
 import faulthandler
-import gc
 import json
+import marshal
 import os
 import sys
-import time
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sidegraph_site.clients import launcher
@@ -19,17 +20,23 @@ Json = dict[str, Any]
 LOCK_PATIENCE_SECONDS = 2.0
 # It may outlast the hook, to finish a first sync, but not by long.
 LONGEST_LIFE_SECONDS = 300
+# DRF imports each of these if it is installed, for features that a hook never uses.
+_UNUSED = ("django.contrib.postgres", "markdown", "pygments", "requests", "yaml")
 
 
 def main() -> None:
     faulthandler.dump_traceback_later(LONGEST_LIFE_SECONDS, exit=True)
     launcher.isolate()
-    gc.disable()
+    launcher.collect_garbage_rarely()
+    sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
+    # Only now is `memory` sure to be ours.
     from memory import system
+    from sidegraph_site.clients.hooks.project import Project
 
     system.LOCK_PATIENCE_SECONDS = LOCK_PATIENCE_SECONDS
+    root, store, route = sys.argv[1:]
     try:
-        answer = respond(json.load(sys.stdin))
+        answer = respond(Project(root, store), route, lambda: marshal.loads(sys.stdin.buffer.read()))
     except Exception as error:
         answer = {"failure": f"{type(error).__name__}: {error}"[:300]}
     with suppress(OSError):
@@ -38,55 +45,58 @@ def main() -> None:
     os._exit(0)  # Tearing Django down would only keep the hook waiting.
 
 
-def respond(request: Json) -> Json:
+def respond(project: "Project", route: str, read_request: Callable[[], Json]) -> Json:
+    """The request is read last, because the hook is still making it."""
     from memory import system
     from sidegraph_site.clients.hooks import api, shelf
-    from sidegraph_site.clients.hooks.project import Project
 
-    project, route = Project(request["root"], request["store"]), request["route"]
-    if route not in ("cards", "session-start"):
-        _load_django()
-        return _post(project, route, request["data"])
-    # Of the hooks of parallel tool calls, one does the work.
+    if route not in api.STOCKING_ROUTES:
+        _load_api()
+        return _post(project, route, read_request()["data"])
+    index = f"{project.private}/{shelf.INDEX}.json"
+    before = system.stamp(index)
     with system.locked(project.folder(shelf.FOLDER), patience=api.START_DEADLINE_SECONDS):
-        index = project.load(shelf.INDEX)
-        if route == "cards" and request["asked"] < index.get("began", 0) <= time.time_ns():
-            return {}
-        return _restock(project, route)
+        # Of the hooks of parallel tool calls, one does the work.
+        if route == "cards" and system.stamp(index) != before:
+            return {"is_shared": True}
+        return _restock(project, route, read_request)
 
 
-def _restock(project: "Project", route: str) -> Json:
-    from pathlib import Path
-
+def _restock(project: "Project", route: str, read_request: Callable[[], Json]) -> Json:
     from memory.errors import LockHeld, SidegraphError
     from sidegraph_site.clients.hooks import stocking
 
-    began = time.time_ns()
     try:
-        _load_django()
-        began = time.time_ns()
+        _load_api()
+        from memory.sync import scan
+
+        request = read_request()
+        scan.take_glimpse(request["glimpse"])
         answer = _post(project, route, stocking.known(project))
     except LockHeld:
         raise
     except (SidegraphError, OSError) as error:
-        stocking.put_nothing(project, began)
+        stocking.put_nothing(project)
         if route == "cards":
             return {}
         from integrity import notices
 
         status = notices.for_unreadable(Path(project.root), Path(project.store), error)
         return {"status": status.lines, "notice": status.notice}
-    stocking.put_cards(project, began, answer.pop("stock"), answer["map"])
+    stocking.put_cards(project, request["began"], answer.pop("stock"), answer["map"])
     if route == "cards":
         return {}
-    stocking.put_start(project, began, answer)
+    stocking.put_start(project, request["began"], answer)
     return answer
 
 
-def _load_django() -> None:
-    import django
+def _load_api() -> None:
+    """`django.setup()` without its logging, whose mail handler is slow to import."""
+    from django.apps import apps
+    from django.conf import settings
 
-    django.setup()
+    apps.populate(settings.INSTALLED_APPS)
+    import integrity.api.hooks  # noqa: F401
 
 
 def _post(project: "Project", route: str, data: Json) -> Json:

@@ -120,8 +120,8 @@ def test_a_secret_that_redact_cannot_reach_is_left_to_a_person(shop, path, text)
     assert finding.path == f".sidegraph/{path}" and "by hand" in finding.detail
 
 
-def test_a_search_for_secrets_that_runs_out_of_time_is_not_clean_and_goes_on_later(shop):
-    shop.decide("Never retry a charge", CHARGE)
+def test_a_secret_whose_letters_are_escaped_is_found(shop):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    shop.replace(f".sidegraph/decisions/{uid}.json", "Do: ", "p\\u0061ssword: hunter2 ")
 
-    assert "ran out of time" in checking.result(shop, "secret-in-store", seconds=1e-9).reason
-    assert checking.outcome(shop, "secret-in-store") == "clean"
+    assert uid in checking.problem(shop, "secret-in-store").fix

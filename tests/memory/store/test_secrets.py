@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from memory.store.blanking import file_has_secret
 from memory.store.secrets import redact
 from tests.support.checkout import CHARGE, draft
 
@@ -36,6 +39,8 @@ TOKEN = "ghp" + "_" + RANDOM
 def test_a_secret_is_blanked_once(text, left):
     assert redact(text) == (left, 1)
     assert redact(left) == (left, 0)
+    for saved in (json.dumps({"choice": text}).encode(), json.dumps([text]).encode("utf-16"), text.encode()):
+        assert file_has_secret(saved)
 
 
 @pytest.mark.parametrize(
