@@ -18,7 +18,7 @@ ON_BOTH_DATABASES = (
     "tests/memory/store/test_peer_stores.py",
     "tests/memory/store/test_files.py::test_text_that_no_database_holds_is_served_with_a_mark_in_its_place",
     "tests/memory/admin/test_pages.py::test_every_list_and_page_opens_and_shows_record_text_as_text",
-    "tests/memory/api/test_http.py::test_the_schema_is_valid_and_every_tool_answers_as_it_says",
+    "tests/memory/api/test_http.py::test_the_schema_is_valid_and_every_tool_answers_and_repeats_as_it_says",
 )
 
 

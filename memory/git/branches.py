@@ -59,7 +59,9 @@ def forks(top: Path, default_tip: str, tips: Iterable[str], *, timeout: float) -
     # For each commit, the newest of the default branch's commits that it descends from.
     merged = {commit[1:]: (int(time), commit[1:]) for time, commit, *_ in rows if commit[0] == "-"}
     for commit, (_, parents) in reversed(unmerged.items()):
-        merged[commit] = max((merged[each] for each in parents if each in merged), default=(-1, default_tip))
+        # Of two from one second, the one that was merged in is the newer.
+        reached = (merged[each] for each in reversed(parents) if each in merged)
+        merged[commit] = max(reached, key=lambda pair: pair[0], default=(-1, default_tip))
     found, walked = {}, set()
     # The sort is stable, so of two tips from one second the descendant counts as the newer.
     for tip in sorted(filter(wanted.__contains__, unmerged), key=lambda tip: -unmerged[tip].time):

@@ -39,7 +39,11 @@ TOKEN = "ghp" + "_" + RANDOM
 def test_a_secret_is_blanked_once(text, left):
     assert redact(text) == (left, 1)
     assert redact(left) == (left, 0)
-    for saved in (json.dumps({"choice": text}).encode(), json.dumps([text]).encode("utf-16"), text.encode()):
+    for saved in (
+        json.dumps({"choice": text}).encode(),
+        json.dumps([text]).encode("utf-16"),
+        f"torn\n[{text}".encode(),
+    ):
         assert file_has_secret(saved)
 
 
