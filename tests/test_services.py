@@ -19,6 +19,9 @@ ON_BOTH_DATABASES = (
     "tests/memory/store/test_files.py::test_text_that_no_database_holds_is_served_with_a_mark_in_its_place",
     "tests/memory/admin/test_pages.py::test_every_list_and_page_opens_and_shows_record_text_as_text",
     "tests/memory/api/test_http.py::test_the_schema_is_valid_and_every_tool_answers_and_repeats_as_it_says",
+    "tests/sidegraph_site/hooks/test_start.py::test_the_map_has_the_domains_the_constraints_the_queue_and_how_to_ask",
+    "tests/sidegraph_site/hooks/test_shelf.py::test_an_ended_record_is_never_given_again",
+    "tests/integrity/checks/test_files.py::test_a_secret_whose_letters_are_escaped_is_found",
 )
 
 
