@@ -15,8 +15,25 @@ _DATABASE_HELD = ("database is locked", "database table is locked")
 
 
 @check(ID, shows=EVERYWHERE)
-def store_unreadable(inspection: Inspection) -> None:
+def store_unreadable(inspection: Inspection) -> Problem | None:
     """Checks run on a store that has opened. For one that has not, there is `result_of`."""
+    if blocked := _blocked_folder(inspection.store):
+        message = f"{blocked} is not a folder, so memory lacks all that belongs there."
+        return Problem(Severity.BROKEN, message, _folder_fix(blocked))
+    return None
+
+
+def _blocked_folder(store: Path) -> Path | None:
+    """A file or a dead link in a folder's place, which a sync takes for an empty folder."""
+    folders = (store / name for name in (*Folder, *PACK_SUFFIXES))
+    return next((folder for folder in folders if os.path.lexists(folder) and not folder.is_dir()), None)
+
+
+def _folder_fix(folder: Path) -> str:
+    from integrity.checks.evidence import good_copies
+
+    aside = command("mv", folder, good_copies.spare_name(folder))
+    return " && ".join(filter(None, (aside, good_copies.restoring_folder(folder))))
 
 
 def result_of(root: Path, store: Path, error: Exception) -> Result:
@@ -36,9 +53,24 @@ def _fix(root: Path, store: Path, error: Exception) -> str:
     folders = [store / name for name in ("", "format", *Folder, *PACK_SUFFIXES)]
     if any(os.path.exists(path) and not os.access(path, os.R_OK) for path in folders):  # noqa: PTH110
         return command("chmod", "-R", "u+rwX", f"{store}/")
+    if blocked := _blocked_folder(store):
+        return _folder_fix(blocked)
     advice = error.fix if isinstance(error, SidegraphError) else ""
     if advice.startswith("Upgrade"):
         return "pipx upgrade sidegraph-site"
     if advice.startswith("Restore it from git"):
-        return command("git", "-C", store, "checkout", "HEAD", "--", "format")
+        return _marker_fix(root, store)
     return "sidegraph verify"
+
+
+def _marker_fix(root: Path, store: Path) -> str:
+    """Without a copy, only a store that has no shards is known to suit a new marker."""
+    from integrity.checks.evidence import good_copies
+
+    marker, here = store / "format", ("--repo", root, "--db", store)
+    if restore := good_copies.restoring(store, marker.name):
+        return restore
+    if (store / "shards").exists():
+        return command("sidegraph", "verify", *here)
+    aside = command("mv", marker, good_copies.spare_name(marker))
+    return f"{aside} && {command('sidegraph', 'doctor', '--fix', *here)}"

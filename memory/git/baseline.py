@@ -60,6 +60,11 @@ def was_ever_committed(folder: Path, paths: Sequence[str]) -> bool:
     return bool(find_layout(folder) and run(folder, "rev-list", *options, paths=paths))
 
 
+def last_changes(folder: Path, path: str, most: int) -> list[str]:
+    """The commits of this branch that changed a file, newest first."""
+    return run(folder, "rev-list", f"--max-count={most}", revisions=["HEAD"], paths=[path]).decode().split()
+
+
 def _resolved(folder: Path, revision: str) -> str:
     return _answer(folder, "rev-parse", "--verify", "--quiet", revisions=[revision])
 

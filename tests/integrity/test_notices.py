@@ -39,7 +39,7 @@ def test_a_healthy_memory_says_nothing(shop):
 def test_the_model_is_told_at_every_start_and_the_person_once_a_day(shop):
     shop.commit({DAMAGED: "{"})
 
-    assert "Fix: `sidegraph verify`" in checking.start_session(shop).notice
+    assert "Fix: `sidegraph doctor`" in checking.start_session(shop).notice
     with later(hours=23):
         assert told(shop) == ([SKIPPED], [])
     with later(hours=25):

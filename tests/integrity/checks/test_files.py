@@ -20,15 +20,80 @@ def test_the_first_damaged_file_is_named_with_its_cause_until_it_is_restored(sho
     found = checking.problem(shop, "store-files-skipped")
 
     assert "2 damaged files" in found.message and f"{uids[0]}.json: its `id` is" in found.message
-    assert len(list(found.findings())) == 2 and found.fix == "sidegraph verify"
-    shop.git("restore", ".sidegraph")
-    assert checking.outcome(shop, "store-files-skipped") == "clean"
+    assert len(list(found.findings())) == 2
+    checking.assert_fix_clears(shop, "store-files-skipped")
+    assert shop.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_the_fix_restores_a_truncated_file_and_keeps_what_was_left_of_it(shop, is_committed):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    shop.commit()
+    whole = shop.file(uid).read_text()
+    shop.file(uid).write_text(whole[:50])
+    if is_committed:
+        shop.commit()
+
+    checking.assert_fix_clears(shop, "store-files-skipped")
+
+    assert shop.file(uid).read_text() == whole
+    assert [file.read_text() for file in shop.file(uid).parent.glob("*.tmp")] == [whole[:50]]
+
+
+def test_the_fix_renames_a_misnamed_file(shop):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    shop.commit()
+    shop.file(uid).rename(shop.file("copy"))
+
+    checking.assert_fix_clears(shop, "store-files-skipped")
+
+    assert shop.file(uid).exists()
+
+
+def test_the_fix_does_not_undo_a_committed_value_that_this_release_does_not_know(shop):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    shop.commit()
+    shop.edit(uid, status="withdrawn")
+    shop.commit()
+
+    assert checking.problem(shop, "store-files-skipped").fix == "sidegraph verify"
+
+
+def test_a_pack_is_restored_only_if_that_loses_no_line(shop):
+    ended = [shop.stored(shop.decide(title, CHARGE)) for title in ("Never retry", "Back off")]
+    for record in ended:
+        shop.file(record["id"]).unlink()
+    old, new = (json.dumps(each | {"record_type": "decision", "status": "deprecated"}) for each in ended)
+    shop.write({".sidegraph/archive/old.jsonl": f"{old}\n"})
+    shop.commit()
+
+    shop.write({".sidegraph/archive/old.jsonl": f"{old[:50]}\n{new}\n"})
+    assert checking.problem(shop, "store-files-skipped").fix == "sidegraph verify"
+    shop.write({".sidegraph/archive/old.jsonl": old[:50]})
+    checking.assert_fix_clears(shop, "store-files-skipped")
+
+
+def test_sides_that_cannot_be_merged_are_not_said_to_be_read_and_neither_is_chosen(shop):
+    uid = shop.decide("Never retry a charge", CHARGE, kind="gotcha")
+    shop.commit()
+    for branch, kind in (("one", "adr"), ("other", "lesson")):
+        shop.git("switch", "-c", branch, "main")
+        shop.edit(uid, kind=kind)
+        shop.commit()
+    checking.carry_out(shop, "git merge one || :")
+
+    found = checking.problem(shop, "store-files-skipped")
+
+    assert "leaves out 1" in found.message and "Both sides are read" not in found.message
+    assert found.fix == "sidegraph verify"
 
 
 def test_a_config_that_cannot_be_read_is_reported(shop):
     shop.configure("[review\n")
 
-    assert "config.toml" in checking.problem(shop, "store-files-skipped").message
+    found = checking.problem(shop, "store-files-skipped")
+
+    assert "config.toml" in found.message and found.fix == "sidegraph verify"
 
 
 def test_conflict_markers_are_reported_until_doctor_resolves_them(shop):

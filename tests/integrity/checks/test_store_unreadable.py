@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from integrity import notices
 from integrity.checks import results_without_store
 from memory.errors import LockHeld, StoreUnavailable
 from tests.support import checking
+from tests.support.checkout import CHARGE
 
 ID = "store-unreadable"
 
@@ -29,6 +31,28 @@ def test_a_damaged_marker_is_restored_from_git_and_no_other_check_claims_to_be_c
     assert checking.outcome(shop, ID) == "clean"
 
 
+def test_a_marker_that_was_committed_damaged_is_restored_from_an_earlier_commit(shop):
+    shop.write({".sidegraph/format": "nonsense\n"})
+    shop.commit()
+
+    checking.carry_out(shop, refusal(shop)[0].problem.fix)
+
+    assert checking.outcome(shop, ID) == "clean"
+
+
+def test_a_damaged_marker_that_git_never_held_is_written_anew_unless_there_are_shards(db, tmp_path):
+    checkout = checking.without_git(tmp_path)
+    checkout.write({".sidegraph/format": ""})
+    (checkout.store / "shards").mkdir()
+    assert refusal(checkout)[0].problem.fix.startswith("sidegraph verify")
+    (checkout.store / "shards").rmdir()
+
+    for step in refusal(checkout)[0].problem.fix.split(" && "):
+        checking.carry_out(checkout, step)
+
+    assert checkout.json("doctor")["clean"]
+
+
 def test_a_store_of_a_newer_release_asks_for_an_upgrade(shop):
     shop.write({".sidegraph/format": "sidegraph-store 9.0.0\n"})
 
@@ -45,6 +69,18 @@ def test_a_file_in_the_place_of_the_store_is_kept_aside(shop):
 
     assert checking.outcome(shop, ID) == "clean"
     assert (shop.root / ".sidegraph.aside").read_text() == "notes"
+
+
+@pytest.mark.parametrize("block", [Path.touch, lambda folder: folder.symlink_to("gone")])
+def test_something_else_in_the_place_of_a_folder_is_reported_until_its_records_are_back(shop, block):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    shop.commit()
+    shutil.rmtree(shop.store / "decisions")
+    block(shop.store / "decisions")
+
+    assert f"[{ID}]" in checking.start_session(shop).notice
+    checking.assert_fix_clears(shop, ID)
+    assert [record["id"] for record in shop.json("list")] == [uid]
 
 
 def test_a_link_that_leads_nowhere_is_broken(shop, tmp_path):
