@@ -77,7 +77,7 @@ class Command(RepositoryVerb):
             self.say(set_ratify_policy(project.root, options["ratify_policy"]))
         if not options["no_settings"]:
             self._offer_hosts(project, is_private=is_private)
-        self.say("`sidegraph install HOST` connects an agent, and `sidegraph serve` opens the review pages.")
+        self.say("`sidegraph serve` opens the review pages.")
         self.warn_of_damage(repository)
         # Ids begin with a digit, which some projects ignore, and then no record would ever be committed.
         with suppress(SidegraphError):
