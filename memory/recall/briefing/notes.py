@@ -96,6 +96,7 @@ def _note(row: Json) -> Json:
         "title": f"{label} {title[:_TITLE]}",
         "advice": (title[_TITLE:] + _advice(row, title))[:LONGEST_ADVICE],
         "standing": "".join(f" ({part})" for part in standing),
+        "drifted": bool(row["drifted"]),
         "guards": is_reviewed and row["kind"] == "constraint",
     }
 

@@ -64,6 +64,8 @@ def _handle(event: Event) -> Reply:
         "stop": stop.at_stop,
     }
     found = project.of_session(event)
+    if event.name == "session-start":
+        start.forget_elsewhere(found, event)
     return handlers[event.name](found, event) if found else Reply()
 
 

@@ -36,6 +36,7 @@ class Message:
         self._room = cap - len(opening) - len(_REST.format(count=self._count)) - 1
         self.whole: list[Json] = []
         self.shown: list[Json] = []
+        self._too_long = [note for note in wanted if len(_whole(note)) >= self._room]
         for position, note in enumerate(wanted, 1):
             self._give(note, is_last=position == len(wanted))
         for note in nearby:
@@ -55,13 +56,14 @@ class Message:
     def tell(self, conversation: Conversation) -> None:
         conversation.given.update(note["version"] for note in self.whole)
         conversation.mentioned.update(note["version"] for note in self._notes)
+        conversation.cut.update(note["version"] for note in self._too_long if note in self.shown)
 
     def _give(self, note: Json, *, is_last: bool) -> None:
-        head, tail = f"- {note['title']}", f"{_place(note)}{note['standing']} (id: {note['id']})"
-        if self._add(note, f"{head}{note['advice']}{tail}"):
+        if self._add(note, _whole(note)):
             self.whole.append(note)
             return
-        # It leaves half of the room, or one long record would keep the others out for ever.
+        head, tail = f"- {note['title']}", _tail(note)
+        # It leaves half of the room to the others.
         room = (self._room if is_last else self._room // 2) - len(head + _CUT + tail) - 1
         if room >= _SHORTEST_ADVICE:
             self._add(note, f"{head}{note['advice'][:room]}{_CUT}{tail}")
@@ -95,7 +97,17 @@ def news(conversation: Conversation, wanted: list[Json], nearby: list[Json]) -> 
                 seen.add(note["version"])
                 kept.append(note)
         seen |= conversation.mentioned
+    # One that can never be given whole has had its turn, and must not keep the others out for ever.
+    result[0].sort(key=lambda note: note["version"] in conversation.cut)
     return result
+
+
+def _whole(note: Json) -> str:
+    return f"- {note['title']}{note['advice']}{_tail(note)}"
+
+
+def _tail(note: Json) -> str:
+    return f"{_place(note)}{note['standing']} (id: {note['id']})"
 
 
 def _place(note: Json) -> str:

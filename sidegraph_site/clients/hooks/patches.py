@@ -10,7 +10,7 @@ _HEADINGS = ("*** Update File:", "*** Add File:", "*** Delete File:", "*** Move 
 
 def touches_in(patch: str) -> list[Touch]:
     touches: list[Touch] = []
-    hunks: list[tuple[Touch, str, list[str]]] = []
+    hunks: list[tuple[Touch, list[str], list[str]]] = []
     updated = None
     for line in patch.replace("\r\n", "\n").split("\n"):
         if line.startswith(_HEADINGS):
@@ -20,11 +20,14 @@ def touches_in(patch: str) -> list[Touch]:
             # The hunks that follow a move are still about the old file.
             if not line.startswith("*** Move to:"):
                 updated = touches[-1] if line.startswith("*** Update File:") else None
-                hunks += [(updated, "", [])] if updated else []
+                hunks += [(updated, [], [])] if updated else []
         elif line.startswith("*** End Patch"):
             updated = None
         elif updated and line.startswith("@@"):
-            hunks.append((updated, line[2:].strip(), []))
+            # `@@ class Gateway:` and then `@@ def charge(self):` lead to one hunk.
+            if any(hunks[-1][2]):
+                hunks.append((updated, [], []))
+            hunks[-1][1].extend(filter(None, [line[2:].strip()]))
         elif updated and line[:1] in ("", " ", "-", "+"):
             hunks[-1][2].append(line)
     for touch, after, lines in hunks:
@@ -32,5 +35,5 @@ def touches_in(patch: str) -> list[Touch]:
         if old.strip():
             touch.changes.append(Change(old, new, after=after))
         elif new.strip() and after:
-            touch.changes.append(Change(after, f"{after}\n{new}"))
+            touch.changes.append(Change(after[-1], f"{after[-1]}\n{new}", after=after[:-1]))
     return touches

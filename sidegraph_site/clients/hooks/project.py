@@ -6,6 +6,7 @@ import json
 import os
 from contextlib import suppress
 
+from memory.git.discovery import find_work_tree
 from memory.store import discovery
 
 TYPE_CHECKING = False
@@ -61,7 +62,18 @@ def of_file(file: str, event: Event) -> Project | None:
     for folder in map(os.path.realpath, event.folders):
         if is_within(folder, project.root) or is_within(project.root, folder):
             return project
-    return None
+    # Another worktree of the session's repository can be anywhere.
+    return project if any(share_a_repository(project.root, folder) for folder in event.folders) else None
+
+
+def share_a_repository(one: str, other: str) -> bool:
+    first, second = find_work_tree(one), find_work_tree(other)
+    return bool(first and second and first[2] == second[2])
+
+
+def is_home_of(project: Project, event: Event) -> bool:
+    """Whether every folder of the session leads to this project."""
+    return all((found := discovery.locate(folder)) and found[0] == project.root for folder in event.folders)
 
 
 def folders_of(store: str) -> list[str]:

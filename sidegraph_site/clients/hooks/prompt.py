@@ -20,6 +20,8 @@ CAP = 3000
 MOST_NAMES = 40
 _MOST_CHARACTERS = 50_000
 _LONGEST_NAME = 300
+# Quoted text, and a word with a bracket or `@` inside it.
+_ODD_PATHS = (r'`([^`\n]++)`|"([^"\n]++)"', r"""(?<![^\s`"'])(?=[^\s`"']+[(@])[^\s`"']++""")
 
 
 def on_prompt(project: Project, event: Event) -> Reply:
@@ -43,8 +45,11 @@ def on_prompt(project: Project, event: Event) -> Reply:
 
 def _names_in(prompt: str, root: str, folder: str) -> list[str]:
     """The words that are written as code is. `retry` alone is English, though a function has that name."""
-    names: dict[str, None] = {}
+    files, prompt = _odd_paths_in(prompt, (folder, root))
+    names = dict.fromkeys(files[:MOST_NAMES])
     for found in re.finditer(r"(`?)([\w./\\:#$~\[\]+-]++)(`|\()?", prompt):
+        if len(names) == MOST_NAMES:
+            break
         word = re.sub(r"^[\[:#+-]+|[\].:#+-]+$", "", found[2][: _LONGEST_NAME + 1])
         if len(word) > _LONGEST_NAME or "://" in word or not re.search(r"[^\W\d_]{2}", word):
             continue
@@ -55,6 +60,22 @@ def _names_in(prompt: str, root: str, folder: str) -> list[str]:
             names[here if folder != root and os.path.isfile(here.partition("::")[0]) else word] = None
         elif word[0].isupper() and os.path.isfile(f"{root}/{word}"):
             names[word] = None
-        if len(names) == MOST_NAMES:
-            break
     return list(names)
+
+
+def _odd_paths_in(prompt: str, folders: tuple[str, ...]) -> tuple[list[str], str]:
+    """The files whose paths would split into words that mean other things, and the prompt without them."""
+    files = []
+
+    def take(found: re.Match[str]) -> str:
+        text = found[found.lastindex or 0]
+        paths = (text, text.lstrip("@(*").rstrip(".,;:!?)*"))
+        for file in (os.path.join(folder, path) for path in paths for folder in folders):
+            if os.path.isfile(file):
+                files.append(file)
+                return " "
+        return found[0]
+
+    for pattern in _ODD_PATHS:
+        prompt = re.sub(pattern, take, prompt)
+    return files, prompt

@@ -48,10 +48,9 @@ class Source:
         if touch.content is not None and not is_done:
             new = b"\n%b\n" % _encoded(touch.content)
             return [span for span in spans if b"\n%b\n" % self._between(*span) not in new]
-        ranges = [found for change in touch.changes for found in self._changed(change, is_done)]
-        if touch.lines:
-            first, last = touch.lines
-            ranges = [(first if first > 0 else self.text.count(b"\n") + first + 1, last)]
+        ranges = self._changed(touch.changes, is_done)
+        for first, last in touch.lines or ():
+            ranges.append((first if first > 0 else self.text.count(b"\n") + first + 1, last))
         if not ranges:
             return None
         return [span for span in spans if any(span[0] <= last and first <= span[1] for first, last in ranges)]
@@ -59,20 +58,34 @@ class Source:
     def _between(self, first: int, last: int) -> bytes:
         return b"\n".join(self.lines[first - 1 : last])
 
-    def _changed(self, change: Change, is_done: bool) -> list[Lines]:
-        present, other = _encoded(change.old), _encoded(change.new)
-        if is_done and other.strip() and other in self.text:
-            present, other = other, present
-        first, last = _differing(present.split(b"\n"), other.split(b"\n"))
-        position = max(self.text.find(_encoded(change.after)), 0)
+    def _changed(self, changes: list[Change], is_done: bool) -> list[Lines]:
         ranges: list[Lines] = []
-        while len(ranges) < (1 if change.after else _MOST_MATCHES):
-            if (position := self.text.find(present, position)) < 0:
-                break
-            line = self.text.count(b"\n", 0, position) + 1
-            ranges.append((line + first, line + last))
-            position += len(present)
+        reached = 0
+        for change in changes:
+            present, other = _encoded(change.old), _encoded(change.new)
+            if is_done and other.strip() and other in self.text:
+                present, other = other, present
+            first, last = _differing(present.split(b"\n"), other.split(b"\n"))
+            # A hunk changes the first match after the one before it. An edit may change every match.
+            positions = [] if change.after is None else self._next(present, change.after, reached)
+            for position in positions or self._every(present):
+                line = self.text.count(b"\n", 0, position) + 1
+                ranges.append((line + first, line + last))
+            reached = positions[0] + len(present) if positions else reached
         return ranges
+
+    def _next(self, text: bytes, after: list[str], position: int) -> list[int]:
+        for line in after:
+            position = max(self.text.find(_encoded(line), position), position)
+        return [found] if (found := self.text.find(text, position)) >= 0 else []
+
+    def _every(self, text: bytes) -> list[int]:
+        found: list[int] = []
+        position = 0
+        while len(found) < _MOST_MATCHES and (position := self.text.find(text, position)) >= 0:
+            found.append(position)
+            position += len(text)
+        return found
 
     def _numbered(self, checksum: int) -> list[int]:
         if not self._numbers:

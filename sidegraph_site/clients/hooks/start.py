@@ -72,6 +72,12 @@ def session_start(project: Project, event: Event) -> Reply:
     return Reply("\n\n".join(filter(None, (*parts, *closing))), notice=answer.get("notice", ""))
 
 
+def forget_elsewhere(project: Project | None, event: Event) -> None:
+    for other in conversations.visited(event, besides=project):
+        with conversations.held(other, event) as conversation:
+            conversation.forget()
+
+
 def subagent_start(project: Project, event: Event) -> Reply:
     overview = _current_map(project)
     if not overview:

@@ -10,6 +10,7 @@ from memory.store import usage
 from sidegraph_site.clients.hooks import conversation as conversations
 from sidegraph_site.clients.hooks.dialects import Reply, text_in
 from sidegraph_site.clients.hooks.message import Message
+from sidegraph_site.clients.hooks.project import share_a_repository
 from sidegraph_site.clients.hooks.shelf import Shelf, Stale
 from sidegraph_site.clients.hooks.start import WORTH_RECORDING
 from sidegraph_site.clients.hooks.transcript import files_edited_in
@@ -36,22 +37,33 @@ _ULID_DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 def at_stop(project: Project, event: Event) -> Reply:
-    before = conversations.peek(project, event)
-    if event.is_continuation or not event.session or before.is_reminded:
+    if event.is_continuation or not event.session:
         return Reply()
-    began, edited = before.began, before.edited | _edited_unseen(project, before)
-    if not before.read:  # The tool hook is off, or its host has none.
+    # Work in another repository could not be recorded from here.
+    others = conversations.visited(event, besides=project)
+    projects = (project, *(each for each in others if share_a_repository(each.root, project.root)))
+    before = {each: conversations.peek(each, event) for each in projects}
+    if any(each.is_reminded for each in before.values()):
+        return Reply()
+    began, read = min(each.began for each in before.values()), sum(len(each.read) for each in before.values())
+    edited = {each: done.edited | _edited_unseen(each, done) for each, done in before.items()}
+    if not read:  # The tool hook is off, or its host has none.
         transcript_began, files = files_edited_in(text_in(event.payload, "transcript_path"), project)
-        began, edited = min(began, transcript_began), edited | files
-    if not (edited or len(before.read) >= FILES_READ) or _has_captured(project, began):
+        began, edited[project] = min(began, transcript_began), edited[project] | files
+    busiest = max(projects, key=lambda each: len(edited[each]))
+    if not (edited[busiest] or read >= FILES_READ) or any(_has_captured(each, began) for each in projects):
         return Reply()
     with conversations.held(project, event) as conversation:
         if conversation.is_reminded:
             return Reply()
         conversation.is_reminded = True
+    return _reminder(busiest, event, edited[busiest], before[busiest].commit)
+
+
+def _reminder(project: Project, event: Event, edited: set[str], commit: str) -> Reply:
     from sidegraph_site.clients.hooks import api
 
-    request = {"files": sorted(edited)[: limits.SEEDS], "commit": before.commit}
+    request = {"files": sorted(edited)[: limits.SEEDS], "commit": commit}
     answer = api.call(project, "stop", request) if edited else None
     changed = Message(_CHANGED, [], answer["changed"] if answer else [], CAP, heading="")
     usage.note(project.root, project.store, "stop", session=event.session, records=changed.ids)

@@ -71,7 +71,9 @@ class Found:
             if own and touched is not None and not lengths:
                 self.nearby.append(note)
                 continue
-            self._ranked.append((min(lengths, default=rank), note))
+            # Afterwards the new text may be in many places, or nowhere. Drift shows which one it was.
+            lead = _DIRECTORY if self.is_done and touch.edits and own and note["drifted"] else 0
+            self._ranked.append((min(lengths, default=rank) - lead, note))
             is_certain = lengths or (rank == _FILE and not note["name"])
             if note["guards"] and touch.edits and is_certain:
                 self.guarding.append(note)

@@ -40,21 +40,22 @@ class Touch:
         path: str,
         *,
         edits: bool = False,
-        lines: tuple[int, int] | None = None,
+        lines: list[tuple[int, int]] | None = None,
         must_exist: bool = False,
     ) -> None:
         self.path = path  # As the tool has it.
         self.edits = edits
         self.must_exist = must_exist or not edits  # Any word of a command could be a file's name.
-        self.lines = lines  # First and last, from 1. A negative first counts from the end.
+        self.lines = lines  # Each range's first and last, from 1. A negative first counts from the end.
         self.changes: list[Change] = []
         self.content: str | None = None  # What the file is overwritten with.
 
 
 class Change:
-    def __init__(self, old: str, new: str, *, after: str = "") -> None:
+    def __init__(self, old: str, new: str, *, after: list[str] | None = None) -> None:
         self.old, self.new = old, new
-        self.after = after  # A line that comes before it, as in a patch's `@@ def charge(self):`.
+        # Only a patch's hunk has this: the `@@` lines that lead to it from the hunk before.
+        self.after = after
 
 
 def touches_of(tool: str, arguments: Json) -> list[Touch]:
@@ -66,19 +67,22 @@ def touches_of(tool: str, arguments: Json) -> list[Touch]:
         found = _edits(arguments)
     elif tool in _PATCHES or tool in _SHELLS:
         found = _in_command(arguments, is_patch=tool in _PATCHES)
-    return [
-        touch
-        for touch in found[: limits.SEEDS]
-        if 0 < len(touch.path) <= limits.NAME_CHARACTERS and touch.path.isprintable()
-    ]
+    return [touch for touch in found[: limits.SEEDS] if _could_be_path(touch.path)]
 
 
-def _line_range(arguments: Json) -> tuple[int, int] | None:
+def _could_be_path(text: str) -> bool:
+    """`isprintable` would refuse real names too: those with a no-break space or a joiner."""
+    return 0 < len(text) <= limits.NAME_CHARACTERS and not any(
+        each < " " or "\ud800" <= each <= "\udfff" for each in text
+    )
+
+
+def _line_range(arguments: Json) -> list[tuple[int, int]]:
     first = _number(arguments, "offset", "start_line", "startLine", "StartLine")
     last, count = _number(arguments, "end_line", "endLine", "EndLine"), _number(arguments, "limit")
     if not (first or last or count):
-        return None
-    return first or 1, last or (max(first, 1) + count - 1 if count > 0 <= first else LAST_LINE)
+        return []
+    return [(first or 1, last or (max(first, 1) + count - 1 if count > 0 <= first else LAST_LINE))]
 
 
 def _number(arguments: Json, *names: str) -> int:

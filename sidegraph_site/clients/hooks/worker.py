@@ -95,13 +95,18 @@ def _load_api() -> None:
     from django.apps import apps
     from django.conf import settings
 
+    from memory import system
+
     apps.populate(settings.INSTALLED_APPS)
+    if "sqlite" in settings.DATABASES["default"]["ENGINE"]:
+        settings.DATABASES["default"]["OPTIONS"]["timeout"] = system.LOCK_PATIENCE_SECONDS
     import integrity.api.hooks  # noqa: F401
 
 
 def _post(project: "Project", route: str, data: Json) -> Json:
     from integrity.api.hooks import VIEWS
     from memory.api.in_process import post
+    from memory.errors import LockHeld, SidegraphError
     from memory.sync import freshness
     from memory.sync.database import with_database
 
@@ -109,7 +114,13 @@ def _post(project: "Project", route: str, data: Json) -> Json:
         repository = freshness.open_repository(project.root)
         return post(VIEWS[route].as_view(), data, via="hook", slug=repository.pk)
 
-    return with_database(run)
+    try:
+        return with_database(run)
+    except SidegraphError as error:
+        # A busy database is not a broken store, which would be remembered.
+        if "database is locked" in str(error):
+            raise LockHeld("Another process holds the database.", fix="Let it finish.") from error
+        raise
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -114,6 +116,21 @@ def test_a_held_lock_delays_only_what_is_new(ready):
         assert session.read(FILE) == ""
         assert "systemMessage" not in session.send("session-start")
     assert uid in session.read(FILE)
+
+
+def test_a_busy_database_is_not_waited_for_or_taken_for_a_broken_store(ready):
+    ready.edit(ready.uid, consequences="So that the mirror is behind.")
+    read = json.dumps({"tool_name": "Read", "tool_input": {"file_path": FILE}})
+    command = [*ready.program, "hook", "pre-tool-use"]
+
+    with closing(sqlite3.connect(ready.home / "mirror.sqlite3")) as database:
+        database.execute("BEGIN IMMEDIATE")
+        done = subprocess.run(
+            command, input=read, cwd=ready.root, env=ready.env, capture_output=True, text=True
+        )
+
+    assert json.loads(done.stdout) == {} and "holds the database" in done.stderr
+    assert ready.uid in InstalledSession(ready).read(FILE)
 
 
 def test_past_its_deadline_the_hook_gives_up_and_the_worker_finishes(ready, monkeypatch):

@@ -61,3 +61,13 @@ def test_a_class_s_members_come_by_title_and_nothing_comes_twice(session, told):
 
     assert "Do: Key." in session.prompt("Gateway.charge")
     assert session.prompt("Gateway.charge") == "" and "Do: Key." not in session.read("shop/payments.py")
+
+
+@pytest.mark.parametrize(
+    ("path", "prompt"),
+    [("app/(shop)/page.tsx", "Fix @{}."), ("pkg/@types/a.ts", "({})"), ("my docs/a b.txt", "`x` and `{}`")],
+)
+def test_a_path_that_is_not_one_plain_word(shop, session, path, prompt):
+    shop.write({path: "text\n"})
+
+    assert shop.decide("Odd", path) in session.prompt(prompt.format(path))

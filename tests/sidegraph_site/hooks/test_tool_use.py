@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.checkout import CENTS, CHARGE, PAYMENTS, REFUND, RETRY
-from tests.support.host import Session
+from tests.support.host import Session, context_of
 
 FILE = "shop/payments.py"
 IN_CHARGE, IN_REFUND, IN_RETRY = "return receipt", "raise TooLate(order.created)", "continue"
@@ -125,6 +125,33 @@ def test_a_cut_record_keeps_its_id_is_not_taken_as_given_and_leaves_room(shop, s
         assert len(said) <= 1500 and f"(cut) (on: Gateway.charge) (trust: unreviewed) (id: {long})" in said
 
 
+def test_a_record_too_long_for_any_message_does_not_keep_another_out_for_ever(shop, session):
+    shop.decide("Medium", CHARGE, choice="Word " * 180 + "End.")
+    long = shop.decide("Long", CHARGE, choice="Word " * 2000)
+
+    first, second = session.edit(FILE, IN_CHARGE), session.edit(FILE, IN_CHARGE)
+
+    assert long in first.splitlines()[1] and "End." in second and long in second
+
+
+@pytest.mark.parametrize("new", ["", "order.id"])
+def test_after_an_edit_whose_new_text_does_not_say_where_its_function_still_leads(shop, session, three, new):
+    shop.replace(FILE, "order.created", new)
+    edit = {"file_path": FILE, "old_string": "order.created", "new_string": new}
+
+    said = context_of(session.send("post-tool-use", tool_name="Edit", tool_input=edit))
+
+    assert three[1] in said.splitlines()[1]
+
+
+@pytest.mark.parametrize("path", ["routes/$id.tsx", "docs/9\u202fAM.txt", "docs/a\u200cb.txt"])
+def test_a_file_with_an_unusual_name(shop, session, path):
+    shop.write({path: "text\n"})
+    uid = shop.decide("Odd", path)
+
+    assert uid in session.read(path) and uid in Session(shop).shell(f"cat '{path}'")
+
+
 def test_reviewed_records_lead_and_proposals_come_last_marked(shop, session, monkeypatch):
     uids = [shop.reviewed("Seen", CHARGE), shop.decide("Unseen", CHARGE), shop.propose("Maybe", CHARGE)]
 
@@ -187,6 +214,11 @@ def test_another_repository_s_memory_is_not_given_unasked(shop, session, three, 
         ("cd shop && head -n 7 'payments.py' 2>/dev/null", ["Key"]),
         (f'bash -lc "tail -3 {FILE}"', ["Idle"]),
         (f"X=1 python -m pytest {FILE}::test_it; true", ["Key", "Window", "Idle"]),
+        (f"sed -n '6,+1p;18,19p' {FILE}", ["Key", "Idle"]),
+        (f"(cd deploy && ls); cd deploy; cd -; head -7 {FILE}", ["Key"]),
+        (f'python -c "print(1<<n)"\nhead -7 {FILE}', ["Key"]),
+        ("git -C shop diff payments.py", ["Key", "Window", "Idle"]),
+        (f"grep --regexp=key {FILE}", ["Key", "Window", "Idle"]),
         (f"sed -i '8s/a/b/' ./{FILE}", ["Key"]),
         (f"cat <<'EOF' >>{FILE}\nit's text\nEOF", ["Key", "Window", "Idle"]),
     ],
@@ -200,6 +232,8 @@ def test_a_shell_command_that_does_not(session, three):
         *(f"echo {FILE}", f"git add {FILE}", f'git commit -m "Fix {FILE}"', f"grep -r {FILE} deploy"),
         *("cat shop/*.py", "cat $FILE", "cat payments.py", f"ls # cat {FILE}", "cat 'unclosed", "("),
         f"cat > notes.txt <<EOF\ncat {FILE}\nEOF",
+        f"git --no-pager add {FILE}",
+        f'git commit -m "$(cat <<\'EOF\'\nSay "why\ncat {FILE}\nEOF\n)"',
         "a" * 1_000_000,
         "'\\\"" * 100_000,
     )
@@ -233,3 +267,22 @@ def test_a_patch_gets_the_records_of_its_hunks_in_each_file(shop, session, three
     said = session.call(tool, "codex", command=command)["hookSpecificOutput"]["additionalContext"]
 
     assert advice_in(said) == ["Window"] and f"(on: {REFUND})" in said and uid in said
+
+
+@pytest.mark.parametrize(
+    "hunks",
+    [
+        "@@ class B:\n@@     def run(self):\n-        return 1\n+        return 2",
+        "@@\n-class B:\n+class B(A):\n@@\n-        return 1\n+        return 2",
+    ],
+)
+def test_a_hunk_is_found_as_the_patch_finds_it_and_not_in_a_twin(shop, session, hunks):
+    shop.write(
+        {"twins.py": "".join(f"class {name}:\n    def run(self):\n        return 1\n" for name in "AB")}
+    )
+    shop.decide("First", "twins.py::A.run"), shop.decide("Second", "twins.py::B.run")
+    patch = f"*** Begin Patch\n*** Update File: twins.py\n{hunks}\n*** End Patch"
+
+    said = context_of(session.call("apply_patch", "codex", command=patch))
+
+    assert "Do: Second." in said and "Do: First." not in said
