@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memory.errors import InvalidInput
 from memory.git.history import shallow_commits
-from memory.git.layout import find_layout
+from memory.git.layout import Layout, find_layout
 from memory.git.runner import GitError, fields, run
 
 _DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
@@ -30,9 +30,7 @@ def find(folder: Path, revision: str) -> Baseline:
         if is_shallow:
             raise InvalidInput(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
         raise InvalidInput(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
-    # The work tree of an unfinished merge holds both sides.
-    names = ["HEAD", "MERGE_HEAD"] if (layout.git_dir / "MERGE_HEAD").exists() else ["HEAD"]
-    heads = [head for name in names if (head := _resolved(folder, name))]
+    heads = _heads(folder, layout, "MERGE_HEAD")
     if heads and (base := _answer(folder, "merge-base", revisions=[commit, *heads])):
         return Baseline(base)
     if is_shallow:
@@ -61,8 +59,18 @@ def was_ever_committed(folder: Path, paths: Sequence[str]) -> bool:
 
 
 def last_changes(folder: Path, path: str, most: int) -> list[str]:
-    """The commits of this branch that changed a file, newest first."""
-    return run(folder, "rev-list", f"--max-count={most}", revisions=["HEAD"], paths=[path]).decode().split()
+    """The commits that changed a file, newest first."""
+    layout = find_layout(folder)
+    heads = _heads(folder, layout, "MERGE_HEAD", "REBASE_HEAD") if layout else []
+    if not heads:
+        return []
+    return run(folder, "rev-list", f"--max-count={most}", revisions=heads, paths=[path]).decode().split()
+
+
+def _heads(folder: Path, layout: Layout, *others: str) -> list[str]:
+    """The work tree of an unfinished merge holds both sides."""
+    names = ["HEAD", *(name for name in others if (layout.git_dir / name).exists())]
+    return [head for name in names if (head := _resolved(folder, name))]
 
 
 def _resolved(folder: Path, revision: str) -> str:

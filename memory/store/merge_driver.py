@@ -48,6 +48,9 @@ def merge_file(base: Path, ours: Path, theirs: Path, path: str = "") -> int:
         contents = [_content(file) for file in files]
     except Damaged as damage:
         raise InvalidInput(f"Nothing was merged, because {damage}.") from None
+    if own := _own_side(path, contents):
+        ours.write_bytes(own)
+        return 0
     try:
         sides, cause = _by_meaning([decode(content) for content in contents], path)
     except Damaged as damage:
@@ -67,6 +70,27 @@ def _content(file: Path) -> bytes:
         return b"" if file.is_char_device() else read_bytes(file, limits.PACK_FILE_BYTES)
     except Damaged as damage:
         raise Damaged(f"of {file}: {damage}") from None
+
+
+def _own_side(path: str, contents: list[bytes]) -> bytes:
+    """git takes a packed record and a similar new one for a rename, and would merge the two."""
+    base, *sides = map(_identity, contents)
+    name = PurePosixPath(path).stem
+    if not base or base == name or sorted(sides) != sorted((base, name)):
+        return b""
+    print(
+        f"sidegraph: git took {name!a} for a new name of {base!a}, which one side packed. Both are kept as "
+        "that side has them; the other side's events and successors still count.",
+        file=sys.stderr,
+    )
+    return contents[1 + sides.index(name)]
+
+
+def _identity(content: bytes) -> str:
+    """The id in a loose file. Empty for any other."""
+    with suppress(Damaged):
+        return PurePosixPath(_path_by_content(parse(decode(content)))).stem
+    return ""
 
 
 def _by_meaning(texts: list[str], path: str) -> tuple[list[bytes], str]:
@@ -99,6 +123,10 @@ def _path_in_store(path: str, ours: str) -> str:
     value = parse(ours)
     if isinstance(value, list):
         return Key(Folder.BINDINGS, "any").path
+    return _path_by_content(value)
+
+
+def _path_by_content(value: object) -> str:
     fields = Fields(value)
     return next((Key(folder, fields.id(name)).path for sign, folder, name in _SIGNS if fields.get(sign)), "")
 

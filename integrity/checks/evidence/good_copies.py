@@ -11,7 +11,7 @@ from memory import limits
 from memory.git import baseline, tracking
 from memory.git.objects import Objects
 from memory.git.runner import GitError
-from memory.store import encoding, packs, schema
+from memory.store import conflict_markers, encoding, packs, schema
 from memory.store.encoding import Damaged
 from memory.store.layout import Key
 
@@ -52,7 +52,7 @@ def spare_name(file: Path) -> str:
 
 
 def _last_sound(folder: Path, path: str, damaged: bytes) -> str:
-    if path in tracking.unmerged(folder):
+    if path in tracking.unmerged(folder) and not _is_mix_of_two(path, damaged):
         return ""  # The copy would be one side, and drop the other.
     with closing(Objects(folder)) as objects:
         for commit in baseline.last_changes(folder, path, _MOST_COMMITS):
@@ -83,8 +83,17 @@ def _can_replace(path: str, content: bytes, damaged: bytes) -> bool:
 def _may_be_meant(path: str, content: bytes) -> bool:
     """A committed merge, or a value that we do not know, says something that an older copy would undo."""
     if encoding.has_markers(content.decode("latin-1")):
-        return True
+        return not _is_mix_of_two(path, content)
     return (declared := _declared(path, content)) is not None and declared == key_of(path)
+
+
+def _is_mix_of_two(path: str, content: bytes) -> bool:
+    """git has taken two new records for renames of one that both sides packed, and written both into each."""
+    with suppress(Damaged):
+        sides = conflict_markers.split(encoding.decode(content))
+        keys = {_declared(path, side.encode()) for side in (sides.ours, sides.theirs)}
+        return len(keys) == 2 and None not in keys
+    return False
 
 
 def _declared(path: str, content: bytes) -> Key | None:

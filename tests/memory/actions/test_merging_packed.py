@@ -1,0 +1,51 @@
+"""git takes a record that `compact` has packed, and a similar new one, for a rename."""
+
+import pytest
+
+from memory.actions import merging
+from tests.support import checking, team
+from tests.support.checkout import CHARGE
+
+
+def replacing(shop, uid, title, *, packs):
+    def replace():
+        successor = shop.supersede(uid, title)
+        if packs:
+            shop.command("compact")
+        return successor
+
+    return replace
+
+
+def statuses(shop):
+    return {record["id"]: record["status"] for record in shop.json("list")}
+
+
+@pytest.mark.parametrize("first_packs", [True, False])
+def test_the_driver_does_not_give_a_new_record_the_changes_to_a_packed_one(shop, first_packs):
+    merging.register_driver(shop.repository)
+    uid = shop.decide("Never retry a charge", CHARGE)
+
+    one, other = team.apart(
+        shop,
+        replacing(shop, uid, "Retry once", packs=first_packs),
+        replacing(shop, uid, "Retry twice", packs=not first_packs),
+    )
+
+    assert statuses(shop) == {uid: "superseded", one: "accepted", other: "accepted"}
+    assert not team.unmerged(shop) and shop.json("verify")["clean"]
+    assert shop.show(one)["flags"] == ["contested"]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_the_fix_separates_two_new_records_that_git_has_mixed(shop, is_committed):
+    uid = shop.decide("Never retry a charge", CHARGE)
+    one, other = team.apart(
+        shop, replacing(shop, uid, "Retry once", packs=True), replacing(shop, uid, "Retry twice", packs=True)
+    )
+    if is_committed:
+        shop.commit()
+
+    checking.assert_fix_clears(shop, "store-files-skipped")
+
+    assert statuses(shop) == {uid: "superseded", one: "accepted", other: "accepted"}
