@@ -8,7 +8,7 @@ from integrity.checks.evidence.ages import DAY_SECONDS, days_since
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import check
 from integrity.checks.results import CannotTell, Problem, Severity, command
-from memory.git.branches import LOCAL
+from memory.git.branches import LOCAL, ORIGIN
 from memory.recall.text import counted, echo
 from memory.store import times
 
@@ -61,6 +61,7 @@ def _fix(scan: BranchScan, branch: str, default: str) -> str:
     name = f"{LOCAL}{branch}" if branch.startswith(("-", "+")) else branch
     if not scan.branches.default.startswith(LOCAL):
         # The first step to a pull request. A pasted line must not push to the team's default branch.
-        return command(*scan.holder.git("push", "origin", name))
+        target = f"{branch}-records" if f"{ORIGIN}{branch}" == scan.branches.default else branch
+        return command(*scan.holder.git("push", "origin", f"{name}:{LOCAL}{target}"))
     switch, merge = scan.holder.git("switch", default), scan.holder.git("merge", "--no-edit", name)
     return f"{command(*switch)} && {command(*merge)}"

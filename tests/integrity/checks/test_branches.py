@@ -120,11 +120,24 @@ def test_a_branch_with_a_history_of_its_own_is_scanned(shop):
     assert "apart (1)" in message(shop)
 
 
+def test_records_on_the_local_copy_of_the_default_branch_are_pushed_under_another_name(shop, tmp_path):
+    clone, before = shop.clone(tmp_path / "clone"), shop.git("rev-parse", "main")
+    clone.commit(record("A"))
+    clone.git("switch", "-qc", "work", "origin/main")
+
+    checking.carry_out(clone, checking.problem(clone, ID).fix)
+
+    assert shop.git("rev-parse", "main") == before
+    assert shop.git("rev-parse", "main-records") == clone.git("rev-parse", "main")
+
+
 def test_the_remotes_default_branch_counts_and_the_fix_never_pushes_to_it(shop, tmp_path):
     shop.git("branch", "-m", "trunk")
     assert "no default branch" in checking.result(shop, ID).reason
     clone = shop.clone(tmp_path / "clone", "--depth=1")
     branch(clone, "work", record("A"), start="trunk")
+    clone.git("branch", "--set-upstream-to=origin/trunk", "work")
+    clone.git("config", "push.default", "upstream")
 
     found = checking.problem(clone, ID)
     checking.carry_out(clone, found.fix)
