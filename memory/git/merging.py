@@ -52,10 +52,20 @@ def merge_lines(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
 
 def patches_mentioning(root: Path, folder: str, text: str) -> str:
     """The changes to files under a folder that added this text, on any branch, or on one being merged."""
+    return _log_of_all(root, folder, "--format=", "--patch", "--text", f"-S{text}").decode(errors="replace")
+
+
+def has_held(root: Path, path: str, file: Path) -> bool:
+    """Whether any commit has had the content of `file` at this path, or under it."""
+    blob = run(root, "hash-object", "--no-filters", "--", str(file), config={}).decode().strip()
+    return bool(_log_of_all(root, path, "-m", "--format=%H", "--max-count=1", f"--find-object={blob}"))
+
+
+def _log_of_all(root: Path, path: str, *options: str) -> bytes:
     # `git merge` names its commits in the environment, and after `git pull URL` no ref holds them.
     merging = [name[8:] for name in os.environ if re.fullmatch(r"GITHEAD_[0-9a-f]{40,64}", name)]
-    options = ("--all", "--reflog", "--full-history", "--format=", "--patch", "--text", "--no-renames")
-    return run(root, "log", *options, f"-S{text}", revisions=merging, paths=[folder]).decode(errors="replace")
+    everywhere = ("--all", "--reflog", "--full-history", "--no-renames")
+    return run(root, "log", *everywhere, *options, revisions=merging, paths=[path])
 
 
 def _command(program: Path) -> str:

@@ -2,7 +2,9 @@
 
 import sys
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
 
@@ -48,7 +50,7 @@ def merge_file(base: Path, ours: Path, theirs: Path, path: str = "") -> int:
         contents = [_content(file) for file in files]
     except Damaged as damage:
         raise InvalidInput(f"Nothing was merged, because {damage}.") from None
-    if own := _own_side(path, contents):
+    if own := _own_side(path, files, contents):
         ours.write_bytes(own)
         return 0
     try:
@@ -72,18 +74,31 @@ def _content(file: Path) -> bytes:
         raise Damaged(f"of {file}: {damage}") from None
 
 
-def _own_side(path: str, contents: list[bytes]) -> bytes:
-    """git takes a packed record and a similar new one for a rename, and would merge the two."""
-    base, *sides = map(_identity, contents)
-    name = PurePosixPath(path).stem
-    if not base or base == name or sorted(sides) != sorted((base, name)):
+def _own_side(path: str, files: Sequence[Path], contents: list[bytes]) -> bytes:
+    """git takes a packed file and a similar new one for a rename, and would merge the two."""
+    file = PurePosixPath(path)
+    if file.parent.name == Folder.BINDINGS:
+        is_own = _own_bindings(file, files) if contents[0] else []
+    else:
+        ids = list(map(_identity, contents))
+        is_own = [uid == file.stem for uid in ids] if ids[0] and ids[0] in ids[1:] else []
+    if is_own not in ([False, True, False], [False, False, True]):
         return b""
     print(
-        f"sidegraph: git took {name!a} for a new name of {base!a}, which one side packed. Both are kept as "
-        "that side has them; the other side's events and successors still count.",
+        f"sidegraph: git took {path!a} for a new name of a file that one side packed. Both are kept as that "
+        "side has them; the other side's events and successors still count.",
         file=sys.stderr,
     )
-    return contents[1 + sides.index(name)]
+    return contents[is_own.index(True)]
+
+
+def _own_bindings(path: PurePosixPath, files: Sequence[Path]) -> list[bool]:
+    """Bindings hold no id, so only history tells which versions are this record's. Empty if in doubt."""
+    has_held = partial(git.has_held, Path.cwd())
+    with suppress(GitError):
+        if not has_held(str(path), files[0]) and has_held(str(path.parent), files[0]):
+            return [False, *(has_held(str(path), side) for side in files[1:])]
+    return []
 
 
 def _identity(content: bytes) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from memory.actions import merging
 from tests.support import checking, team
-from tests.support.checkout import CHARGE
+from tests.support.checkout import CENTS, CHARGE, RETRY
 
 
 def replacing(shop, uid, title, *, packs):
@@ -35,6 +35,22 @@ def test_the_driver_does_not_give_a_new_record_the_changes_to_a_packed_one(shop,
     assert statuses(shop) == {uid: "superseded", one: "accepted", other: "accepted"}
     assert not team.unmerged(shop) and shop.json("verify")["clean"]
     assert shop.show(one)["flags"] == ["contested"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_driver_does_not_give_a_new_record_the_anchors_of_one_in_a_shard(shop, order):
+    merging.register_driver(shop.repository)
+    shop.write({".sidegraph/format": "sidegraph-store 2.0.0\nrequires-sidegraph >= 0.17.0\nshards 16\n"})
+    uid = shop.decide("Never retry a charge", CHARGE)
+
+    def pack_and_add():
+        shop.command("compact", "--settled-days", "0", "--any-branch")
+        shop.decide("Back off", RETRY)
+
+    team.apart(shop, *(pack_and_add, lambda: shop.command("anchor", uid, "--add", CENTS))[::order])
+
+    anchors = {record["title"]: len(record["anchors"]) for record in shop.json("list")}
+    assert anchors == {"Never retry a charge": 2, "Back off": 1} and not team.unmerged(shop)
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
