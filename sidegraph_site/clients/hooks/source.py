@@ -27,16 +27,16 @@ class Source:
         lines = self.lines[first - 1 : last] or [b""]
         word = _encoded(name.partition("(")[0].rpartition(".")[2])
         definition = crc32(next((line for line in lines if word in line), lines[0]))
-        whole = crc32(b"\n".join(lines))
+        whole = self._with_borders(first, last)
         return [first, last, crc32(lines[0]), whole, definition, len(self._numbered(definition))]
 
     def find(self, mark: list[int]) -> Lines | None:
-        """Where a marked span is now. None if its text has changed, or has a twin."""
+        """Where a marked span is now. None if it may have changed or grown, or has a twin."""
         first, last, opening, whole, _, _ = mark
         found = [
             (number, number + last - first)
             for number in self._numbered(opening)
-            if crc32(b"\n".join(self.lines[number - 1 : number + last - first])) == whole
+            if self._with_borders(number, number + last - first) == whole
         ]
         return found[0] if len(found) == 1 else None
 
@@ -57,6 +57,14 @@ class Source:
 
     def _between(self, first: int, last: int) -> bytes:
         return b"\n".join(self.lines[first - 1 : last])
+
+    def _with_borders(self, first: int, last: int) -> int:
+        """A checksum that takes in the lines where a span would grow: a decorator, a new last line."""
+        following = (self.lines[number] for number in range(last, len(self.lines)))
+        above = self.lines[first - 2 : first - 1]
+        return crc32(
+            b"\n".join((*above, self._between(first, last), next(filter(bytes.strip, following), b"")))
+        )
 
     def _changed(self, changes: list[Change], is_done: bool) -> list[Lines]:
         ranges: list[Lines] = []

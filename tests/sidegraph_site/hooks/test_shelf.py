@@ -81,6 +81,19 @@ def test_someone_else_s_edit_shows_as_drift(shop, session, uids):
     assert "[gotcha] [drifted] About" in session.read("shop/money.py")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return receipt\n", "return receipt\n\n        added()\n"),
+        ("    def charge", "    @added()\n    def charge"),
+    ],
+)
+def test_a_function_that_has_grown_at_either_end_is_still_itself(shop, session, uids, old, new):
+    shop.replace(FILE, old, new)
+
+    assert advises(session.edit(FILE, "added()"), CHARGE)
+
+
 @pytest.mark.parametrize("order", ["cut first", "paste first"])
 def test_a_record_follows_a_function_that_is_moved_by_hand(shop, session, uids, order):
     cut = {FILE: PAYMENTS.replace(RETRY_CODE, "")}
