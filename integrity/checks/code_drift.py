@@ -17,7 +17,7 @@ from memory.recall.text import counted
 ID = "code-drift"
 
 
-@check(ID, database=True, switch="SIDEGRAPH_DRIFT_NUDGE")
+@check(ID, database=True, switch="DRIFT_NUDGE")
 def code_drift(inspection: Inspection) -> Problem | None:
     records.require_followed_anchors(inspection)
     count = records.count(inspection, "drifted")

@@ -24,7 +24,7 @@ class _Waiting(NamedTuple):
     since: float | None
 
 
-@check("pending-ratification", database=True, switch="SIDEGRAPH_RATIFY_NUDGE")
+@check("pending-ratification", database=True, switch="RATIFY_NUDGE")
 def pending_ratification(inspection: Inspection) -> Problem | None:
     counts, oldest = records.kept(inspection, "queue", lambda: _summary(inspection))
     if not counts:

@@ -31,7 +31,7 @@ def check(
     """Register a function that returns a Problem, returns None if all is well, or raises CannotTell.
 
     It runs in a thread of its own, beside the others. One that reads the mirror says `database=True`, and
-    runs on the caller's connection. Setting the variable `switch` to `off` silences it at session start.
+    runs on the caller's connection. `SIDEGRAPH_<switch>=off` silences it at session start.
     """
 
     def register(look: Look) -> Look:

@@ -1,6 +1,5 @@
 """Running the checks, so that one which crashes or hangs costs only its own result."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,6 +13,7 @@ from integrity.checks.results import Result, Severity
 from memory.errors import SidegraphError, StoreUnavailable
 from memory.graph.grammars import GrammarUnavailable
 from memory.recall.text import echo
+from memory.switches import is_off
 
 if TYPE_CHECKING:
     from memory.models import Repository
@@ -95,8 +95,8 @@ def _run_side_by_side(
 
 
 def _result(check: Check, inspection: Inspection) -> Result:
-    if inspection.surface is Surface.SESSION and os.environ.get(check.switch, "").strip().lower() == "off":
-        return Result(check.id, reason=f"{check.switch} is off.")
+    if inspection.surface is Surface.SESSION and check.switch and is_off(check.switch):
+        return Result(check.id, reason=f"SIDEGRAPH_{check.switch} is off.")
     try:
         with _queries_end_after(inspection.seconds) if check.database else nullcontext():
             return Result(check.id, check.look(inspection))

@@ -1,6 +1,5 @@
 """git is told to ignore the store, or a part of it, so that would never be committed."""
 
-import re
 from pathlib import Path
 
 from integrity.checks.evidence import sharing
@@ -8,6 +7,7 @@ from integrity.checks.evidence.sharing import Sharing
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Finding, Problem, Severity, command
+from memory.git.status import literal_pattern
 from memory.recall.text import echo
 
 ID = "store-ignored"
@@ -50,7 +50,7 @@ def _fix(inspection: Inspection, found: Sharing) -> str:
         elif store == top:
             exceptions.setdefault(top / ".gitignore", {})[f"!{pattern}"] = None
         else:
-            name = re.sub(r"[\\*?\[ ]", r"\\\g<0>", store.name)
+            name = literal_pattern(store.name)
             exceptions.setdefault(store.parent / ".gitignore", {}).update(
                 dict.fromkeys((f"!/{name}/", f"!/{name}/**"))
             )

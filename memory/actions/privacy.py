@@ -10,6 +10,7 @@ from memory.git import settings, tracking
 from memory.git.discovery import read
 from memory.git.layout import Layout, find_layout
 from memory.git.runner import GitError
+from memory.git.status import literal_pattern
 from memory.models import Repository
 from memory.store.layout import Project
 
@@ -92,7 +93,7 @@ def _exclude_file(layout: Layout) -> Path:
 
 def _entry(path: str) -> bytes:
     # With no closing slash, so that it matches a link too. A rule cannot hold a line break.
-    rule = re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?").replace("\r", "?")
+    rule = literal_pattern(path).replace("\n", "?").replace("\r", "?")
     return _NOTE + b"\n/" + os.fsencode(rule)
 
 

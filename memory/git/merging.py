@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from memory.git.layout import find_layout
 from memory.git.runner import GitError, read_config, run
+from memory.git.status import literal_pattern
 
 DRIVER = "sidegraph"
 _LABELS = ("-L", "ours", "-L", "base", "-L", "theirs")
@@ -30,7 +31,7 @@ def register(folder: Path, patterns: Sequence[str], program: Path) -> bool:
     # git refuses every merge while a driver has a name and no command.
     for name, value in sorted(stale.items()):
         run(layout.top, "config", "--local", "--replace-all", f"merge.{DRIVER}.{name}", value)
-    prefix = "".join(f"/{_literal(part)}" for part in folder.resolve().relative_to(layout.top).parts)
+    prefix = "".join(f"/{literal_pattern(part)}" for part in folder.resolve().relative_to(layout.top).parts)
     lines = [f"{_quoted(f'{prefix}/{pattern}')} merge={DRIVER}" for pattern in patterns]
     return _add_lines(layout.common_dir / "info" / "attributes", lines) or bool(stale)
 
@@ -75,10 +76,6 @@ def _command(program: Path) -> str:
         '"$p" merge-file -- %O %A %B %P || '
         f'{{ [ "$c" = "$(cksum <%A)" ] && git merge-file --marker-size=%L {" ".join(_LABELS)} %A %O %B; }}'
     )
-
-
-def _literal(name: str) -> str:
-    return re.sub(r"[\\*?\[]", r"\\\g<0>", name)
 
 
 def _quoted(pattern: str) -> str:

@@ -1,6 +1,7 @@
 """Which files of a folder git has not been given, and which it is told to leave out."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,11 @@ class IgnoreRule(NamedTuple):
     file: Path
     line: int
     pattern: str
+
+
+def literal_pattern(path: str) -> str:
+    """A pattern for an ignore or attributes file that matches this path alone."""
+    return re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 
 def index_file(layout: Layout) -> Path:

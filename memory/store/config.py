@@ -1,6 +1,5 @@
 """The team's policy: `config.toml` in the store, and the peer's switches in the environment."""
 
-import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from memory.store.encoding import Damaged, read_text
 from memory.store.fields import Fields
+from memory.switches import is_off, switch
 
 FILE = "config.toml"
 TEMPLATE = """\
@@ -49,11 +49,11 @@ class Config:
 
     def auto_accepts(self, kind: str) -> bool:
         """Whether the peer's switches accept a proposal of this kind (or `fact`, or `domain`) unseen."""
-        policy = _switch("RATIFY_POLICY")
+        policy = switch("RATIFY_POLICY")
         return not self.review_required and (
             policy == "auto-all"
             or (policy == "auto-low-risk" and kind in ("gotcha", "lesson", "fact"))
-            or (_switch("AUTO_ACCEPT") == "on" and kind != "domain")
+            or (switch("AUTO_ACCEPT") == "on" and kind != "domain")
         )
 
 
@@ -88,15 +88,11 @@ def _settings(document: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _switch(name: str) -> str:
-    return os.environ.get(f"SIDEGRAPH_{name}", "").strip().lower()
-
-
 def serves_proposals() -> bool:
-    return _switch("UNRATIFIED") != "off"
+    return not is_off("UNRATIFIED")
 
 
 def proposal_window_days() -> int:
     """Older proposals stay in the queue but leave the answers. 0 means no limit."""
-    days = _switch("PROPOSAL_WINDOW_DAYS")
+    days = switch("PROPOSAL_WINDOW_DAYS")
     return min(int(days), 36500) if days.isdecimal() and len(days) < 10 else 30

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 
 from memory.store.discovery import private_folder, short_hash
+from memory.switches import is_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ MOST_BYTES = 16 * 1024 * 1024
 
 
 def is_on() -> bool:
-    return os.environ.get("SIDEGRAPH_TELEMETRY", "").strip().lower() != "off"
+    return not is_off("TELEMETRY")
 
 
 def log_file(root: str, store: str) -> str:

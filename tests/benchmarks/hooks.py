@@ -71,10 +71,10 @@ def add_branches(checkout, origin):
 
 def measure(origin, count, peer, pulls):
     records = made_up_store.fill(origin.root, count, commit=origin.git("rev-parse", "HEAD"))
-    origin.commit()
+    origin.commit({".sidegraph/.gitignore": "index.db*\n*.tmp\n"})
     products = [Product(origin, "ours", SCRIPTS), *([Product(origin, "peer", peer)] if peer else [])]
     ours, times = products[0], defaultdict(lambda: defaultdict(list))
-    paths = random.Random(0).sample(files_with_mistakes(origin, records), 60)
+    paths = random.Random(0).choices(files_with_mistakes(origin, records), k=60)
 
     def each(label, work, among=products):
         for product in among:

@@ -74,8 +74,7 @@ class Notes:
 
 
 def _rank(row: Json) -> tuple[object, ...]:
-    is_mistake, is_constraint = row["kind"] in schema.MISTAKES, row["kind"] == "constraint"
-    return row["status"] != "accepted", not is_mistake, -TRUST_WEIGHTS[row["trust"]], not is_constraint
+    return row["status"] != "accepted", row["kind"] not in schema.MISTAKES, -TRUST_WEIGHTS[row["trust"]]
 
 
 def _note(row: Json) -> Json:

@@ -1,7 +1,5 @@
 """The short map of the memory with which a session or a subagent starts."""
 
-import os
-
 from django.db.models import Count
 
 from memory.models import Domain, Repository
@@ -10,6 +8,7 @@ from memory.recall.briefing.notes import Notes, found_anchors, served
 from memory.recall.text import counted, one_line
 from memory.store import schema
 from memory.store.encoding import Json
+from memory.switches import is_off
 
 _DOMAINS_CHARACTERS = 1200
 _DOMAIN_LINE = 160
@@ -24,7 +23,7 @@ def overview(repository: Repository) -> Json:
     statuses = dict(rows.open().values_list("status").annotate(count=Count("*")).order_by())
     in_force, waiting = statuses.get("accepted", 0), statuses.get("proposed", 0)
     size = f"It has {counted(in_force, 'record')} in force." if in_force else "It has no record in force yet."
-    is_told = waiting and os.environ.get("SIDEGRAPH_RATIFY_NUDGE", "").strip().lower() != "off"
+    is_told = waiting and not is_off("RATIFY_NUDGE")
     return {
         "text": "\n".join((size, *_domains(repository))),
         "constraints": Notes(keys).on((key, "") for key in keys),

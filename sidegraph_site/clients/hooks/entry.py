@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from contextlib import suppress
 
 from memory import limits
+from memory.switches import is_off, switch
 from sidegraph_site.clients.hooks import dialects
 from sidegraph_site.clients.hooks.dialects import Event, Reply
 
@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> None:
 
 
 def answer(name: str, host: str, payload: dialects.Json) -> dialects.Json:
-    if name in _SWITCHES and os.environ.get(f"SIDEGRAPH_{_SWITCHES[name]}", "").strip().lower() == "off":
+    if name in _SWITCHES and is_off(_SWITCHES[name]):
         return {}
     event = Event(name, host, payload)
     if event.host == "antigravity":
@@ -72,7 +72,7 @@ def _handle(event: Event) -> Reply:
 def _parse(arguments: list[str]) -> tuple[str, str]:
     """argparse is slow to import, and its usage error is the exit status that blocks a host."""
     words = [word for argument in arguments for word in argument.lower().split("=", 1)]
-    host = os.environ.get("SIDEGRAPH_HOST", "").strip().lower() or "claude"
+    host = switch("HOST") or "claude"
     if "--host" in words[:-1]:
         position = words.index("--host")
         host = words[position + 1]

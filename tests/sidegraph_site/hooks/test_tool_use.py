@@ -114,6 +114,14 @@ def test_the_cap_wins_and_what_was_left_out_is_counted_and_comes_later(shop, ses
     )
 
 
+def test_in_a_crowded_file_the_newest_record_is_not_crowded_out(shop, session):
+    for number in range(6):
+        shop.decide(f"Rule {number}", CHARGE, kind="constraint", context="Long. " * 60)
+    shop.decide("Just learned", CHARGE)
+
+    assert "Do: Just learned." in session.read(FILE).splitlines()[1]
+
+
 def test_a_cut_record_keeps_its_id_is_not_taken_as_given_and_leaves_room(shop, session):
     short = shop.decide("Short", CHARGE)
     long = shop.decide("Long " * 400, CHARGE, choice="Word " * 2000)

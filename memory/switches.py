@@ -1,0 +1,12 @@
+"""The peer's switches in the environment."""
+
+import os
+
+
+def switch(name: str) -> str:
+    """The value of `SIDEGRAPH_NAME`, in lower case."""
+    return os.environ.get(f"SIDEGRAPH_{name}", "").strip().lower()
+
+
+def is_off(name: str) -> bool:
+    return switch(name) == "off"
