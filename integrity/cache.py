@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -31,14 +29,9 @@ class Cache:
 
     def save(self, name: str, value: object, key: object = None) -> None:
         """Where nothing can be written, the work is simply done again."""
-        temporary = self.folder / f"{name}.{os.getpid()}.{threading.get_ident()}.tmp"
-        try:
+        with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
-            temporary.write_text(json.dumps([_digest(key), value]))
-            temporary.replace(self.folder / f"{name}.json")
-        except OSError:
-            with suppress(OSError):
-                temporary.unlink()
+            system.replace_file(self.folder / f"{name}.json", json.dumps([_digest(key), value]).encode())
 
     def computed(
         self, name: str, compute: Callable[[], Any], *, files: Iterable[Path] = (), key: object = None

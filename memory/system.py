@@ -110,6 +110,24 @@ def stamp_of(status: os.stat_result) -> str:
     return "%x.%x.%x.%x" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)  # noqa: UP031
 
 
+def replace_file(path: str | Path, content: bytes, *, mode: int | None = None, durable: bool = False) -> None:
+    """By renaming, so that a reader sees the old content or the new, even on a full disk. Raises OSError."""
+    folder, name = os.path.split(path)
+    temporary = os.path.join(folder, f".{name}.{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as stream:
+            if mode is not None:
+                os.chmod(temporary, mode)
+            stream.write(content)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(temporary, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+
+
 def stamp(path: str | Path) -> str:
     """A value that changes when the file, or a folder's list of names, does."""
     try:

@@ -140,12 +140,5 @@ def _cause(error: LeftAlone | OSError) -> str:
 
 def _put(file: Path, content: bytes, mode: int) -> None:
     """By renaming, because a shell may be reading the file. One that is right already is not touched."""
-    if read(str(file)) == content:
-        return
-    temporary = file.with_name(f".{file.name}.sidegraph-tmp")
-    try:
-        temporary.write_bytes(content)
-        temporary.chmod(mode)
-        temporary.replace(file)
-    finally:
-        temporary.unlink(missing_ok=True)
+    if read(str(file)) != content:
+        system.replace_file(file, content, mode=mode)

@@ -27,14 +27,9 @@ def load(project: Project, name: str) -> Any:
 def save(project: Project, name: str, value: object) -> None:
     """Where nothing can be written, the next run simply reads everything again."""
     file, body = _file(project, name), json.dumps(value, separators=(",", ":")).encode()
-    temporary = file.with_suffix(f".{os.urandom(8).hex()}.tmp")
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            temporary.write_bytes(b"%b\n%b" % (_seal(body), body))
-            temporary.replace(file)
-        finally:
-            temporary.unlink(missing_ok=True)
+        system.replace_file(file, b"%b\n%b" % (_seal(body), body))
 
 
 def digest_of(stamps: dict[str, str]) -> str:

@@ -44,7 +44,7 @@ class Command(Verb):
             deadline.cancel()
         message = file.read_bytes()
         if (prepared := trailers.with_suggestions(message, titles, settings.read(repo))) != message:
-            _replace(file, prepared)
+            system.replace_file(file, prepared)
 
 
 def _candidates(folder: Path, store: str) -> dict[str, str]:
@@ -56,13 +56,3 @@ def _candidates(folder: Path, store: str) -> dict[str, str]:
     with suppress(LockHeld), system.locked(repository.store_path, patience=0):
         freshness.catch_up(repository)
     return trailers.candidates(repository, tracking.staged(repository.root_path, layout))
-
-
-def _replace(file: Path, content: bytes) -> None:
-    """By renaming, so that a full disk cannot cut the message short."""
-    temporary = file.with_name(f"{file.name}.sidegraph-tmp")
-    try:
-        temporary.write_bytes(content)
-        temporary.replace(file)
-    finally:
-        temporary.unlink(missing_ok=True)
