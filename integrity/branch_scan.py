@@ -15,7 +15,7 @@ from memory.git.runner import GitTimeout
 from memory.store import encoding, times
 from memory.store.encoding import Damaged, Json
 from memory.store.fields import Fields
-from memory.store.layout import ID, PACK_SUFFIXES, RECORD_FOLDERS
+from memory.store.layout import PACK_SUFFIXES, RECORD_FOLDERS, id_of
 from memory.store.standing import OPEN
 
 # Of the time that is left. The rest is for reading the records that the comparison found.
@@ -92,7 +92,7 @@ class BranchScan:
                 known[keys[tip]] = {
                     uid: blob
                     for path, blob in files.items()
-                    if posixpath.dirname(path) in folders and (uid := _id_of(posixpath.basename(path)))
+                    if posixpath.dirname(path) in folders and (uid := id_of(posixpath.basename(path)))
                 }
         progress["added"] = known
         return {tip: known[key] for tip, key in keys.items() if key in known}
@@ -133,10 +133,6 @@ class BranchScan:
             if records := sum(status in OPEN for status in own):
                 stranded.append(Stranded(names[tip], forks[tip].time, records, own.count("proposed")))
         return stranded[::-1]
-
-
-def _id_of(name: str) -> str:
-    return name[:-5] if name.endswith(".json") and ID.fullmatch(name[:-5]) else ""
 
 
 def _status(content: bytes) -> str:

@@ -3,17 +3,11 @@
 from memory.api.fields import Arguments
 from memory.api.shapes import SWITCH, TEXT, having, many
 from memory.api.tools.registry import Call, tool
-from memory.models import Repository
 from memory.store.encoding import Json
-from memory.store.layout import Project
 
 VIOLATIONS = many(having(code=TEXT, path=TEXT, detail=TEXT))
 VERIFIED = having(clean=SWITCH, violations=VIOLATIONS)
 _MOST_VIOLATIONS = 100
-
-
-def project_of(repository: Repository) -> Project:
-    return Project(repository.root_path, repository.store_path)
 
 
 @tool(Arguments, VERIFIED, read_only=True)
@@ -21,7 +15,7 @@ def verify_store(call: Call) -> Json:
     """Check that every file of the store is valid and that no reference dangles, as after a merge."""
     from integrity.verify import verify
 
-    report = verify(project_of(call.repository)).as_json()
+    report = verify(call.repository.project).as_json()
     if omitted := len(report["violations"][_MOST_VIOLATIONS:]):
         return report | {"violations": report["violations"][:_MOST_VIOLATIONS], "omitted": omitted}
     return report

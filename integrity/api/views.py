@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from integrity import stats
-from integrity.api.tools import VERIFIED, VIOLATIONS, project_of
+from integrity.api.tools import VERIFIED, VIOLATIONS
 from integrity.checks.inspection import STALE_DAYS
 from integrity.doctor import diagnose
 from integrity.verify import verify
@@ -47,7 +47,7 @@ class Health(MemoryView):
     def get(self, request: Request, slug: str) -> Response:
         """Violations, findings, and each check that found a problem or did not run."""
         query = self.Query.checked(request.query_params.dict())
-        return Response(diagnose(project_of(self.repository(slug)), **query).as_json())
+        return Response(diagnose(self.repository(slug).project, **query).as_json())
 
 
 class Verify(MemoryView):
@@ -55,7 +55,7 @@ class Verify(MemoryView):
     def get(self, request: Request, slug: str) -> Response:
         """Where the store's files break the format's rules."""
         query = Compared.checked(request.query_params.dict())
-        return Response(verify(project_of(self.repository(slug)), **query).as_json())
+        return Response(verify(self.repository(slug).project, **query).as_json())
 
 
 class Stats(MemoryView):

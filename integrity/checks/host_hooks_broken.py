@@ -19,7 +19,7 @@ from integrity.checks.inspection import Inspection
 from integrity.checks.registry import check
 from integrity.checks.results import CannotTell, Problem, Severity, command
 from integrity.hosts import setup
-from integrity.hosts.catalog import HOSTS, NAME, Host
+from integrity.hosts.catalog import EVERY_FILE, HOSTS, NAME, Host
 from integrity.hosts.draft import Draft
 from integrity.hosts.faults import Cure, Fault, faults_of, needs_the_path
 
@@ -41,7 +41,7 @@ def host_hooks_broken(inspection: Inspection) -> Problem | None:
 
 
 def _require_access(draft: Draft) -> None:
-    for name in (name for host in HOSTS.values() for name in (*host.files, host.plugin) if name):
+    for name in EVERY_FILE:
         try:
             os.close(os.open(draft.root / name, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
         except PermissionError:

@@ -18,7 +18,6 @@ from integrity.checks.registry import check
 from integrity.checks.results import CannotTell, Problem, Severity
 from integrity.git_hooks.hooks import Hooks
 from memory.graph.languages import MARKDOWN, language_of
-from memory.store.layout import Project
 from memory.sync import listing
 
 
@@ -29,7 +28,7 @@ def refresh_hook_missing(inspection: Inspection) -> Problem | None:
     if all(language_of(path) in ("", MARKDOWN) for path in listing.remembered(inspection.repository).blobs):
         raise CannotTell("The project has no source code to keep a graph of.")
     hooks = Hooks(inspection.layout, inspection.git_config())
-    fault = "" if hooks.is_declined else hooks.fault(Project(inspection.root, inspection.store))
+    fault = "" if hooks.is_declined else hooks.fault(inspection.repository.project)
     if not fault:
         return None
     return Problem(

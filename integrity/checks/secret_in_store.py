@@ -9,7 +9,6 @@ from typing import NamedTuple
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Finding, Problem, Severity
-from memory import limits
 from memory.models import Binding, Event, Record, Repository, StoreFile
 from memory.models.repository import uid_of
 from memory.recall.text import counted, echo
@@ -57,13 +56,12 @@ def _type_of(repository: Repository, uid: str) -> str:
 
 
 def _leaks(repository: Repository, folder: str, name: str) -> Iterator[_Leak]:
-    path, is_pack = f"{folder}/{name}", folder in PACK_SUFFIXES
+    path = f"{folder}/{name}"
     try:
-        limit = limits.PACK_FILE_BYTES if is_pack else limits.RECORD_FILE_BYTES
-        content = encoding.read_bytes(f"{repository.store}/{path}", limit)
+        content = packs.read_file(repository.store, path)
     except Damaged:
         return  # Another check reports a file that cannot be read.
-    if is_pack:
+    if folder in PACK_SUFFIXES:
         copies, damage = packs.split(path, content)
         objects = [(key.folder.value, key.id, copy.open()[1]) for key, copy in copies]
         rest = set(content.decode(errors="replace").split("\n")) - {copy.line for _, copy in copies}

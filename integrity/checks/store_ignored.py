@@ -8,7 +8,7 @@ from integrity.checks.inspection import Inspection
 from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Finding, Problem, Severity, command
 from memory.git.status import literal_pattern
-from memory.recall.text import echo
+from memory.recall.text import echo, some_of
 
 ID = "store-ignored"
 _NAMED = 3
@@ -22,9 +22,7 @@ def store_ignored(inspection: Inspection) -> Problem | None:
     if not parts:
         return None
     file, line, pattern = found.ignored[parts[0]]
-    named = ", ".join(map(echo, parts[:_NAMED])) + (
-        f" and {len(parts) - _NAMED:,} more" if parts[_NAMED:] else ""
-    )
+    named = some_of(list(map(echo, parts)), _NAMED)
     message = (
         f"git ignores {named} in {inspection.store_path()}/, by the rule `{echo(pattern)}` at "
         f"{file}:{line}, so what is written there never reaches the team. If that is meant, "

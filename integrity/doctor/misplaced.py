@@ -13,12 +13,11 @@ from memory.models import Binding, Entity, Event, Repository, StoreProblem
 from memory.store import schema
 from memory.store.encoding import Damaged
 from memory.store.events import EventType
-from memory.store.layout import RECORD_FOLDERS, Folder, Key, Project
+from memory.store.layout import RECORD_FOLDERS, Folder, Key
 
 
 def _stock(repository: Repository) -> Inventory:
-    project = Project(repository.root_path, repository.store_path)
-    return inventory.take(project, inventory.list_files(project.store), Report(""))
+    return inventory.take(repository.project, inventory.list_files(repository.store_path), Report(""))
 
 
 def rename_misnamed(repository: Repository, keeper: Keeper) -> Iterator[str]:

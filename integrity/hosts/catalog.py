@@ -234,3 +234,4 @@ ANTIGRAVITY = Host(
     switches=(Switch((".agents/hooks.json",), (NAME, "enabled"), on=True),),
 )
 HOSTS = {host.id: host for host in (CLAUDE, CODEX, CURSOR, GEMINI, VSCODE, OPENCODE, ANTIGRAVITY)}
+EVERY_FILE = tuple(name for host in HOSTS.values() for name in (*host.files, host.plugin) if name)

@@ -5,11 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from integrity.verify import transitions
-from integrity.verify.copies import is_pack
 from integrity.verify.inventory import Entry, Inventory
 from integrity.verify.report import Code, Report
 from memory.store.encoding import Damaged
-from memory.store.layout import RECORD_FOLDERS, Folder, Key
+from memory.store.layout import RECORD_FOLDERS, Folder, Key, is_pack
 from memory.store.schema import read_binding
 from memory.store.standing import ancestors_of
 

@@ -6,20 +6,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from memory import limits
 from memory.store import encoding, packs
 from memory.store.encoding import Damaged
 from memory.store.fields import Fields
-from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
+from memory.store.layout import SUFFIXES, Folder, Key, is_pack
 from memory.store.packs import Copy
 
-SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
-_FOLDERS = {folder.value: folder for folder in Folder}
 _ID_FIELDS = {Folder.DOMAINS: "domain_id", Folder.ENTITIES: "entity_id"}
-
-
-def is_pack(path: str) -> bool:
-    return path.partition("/")[0] in PACK_SUFFIXES
 
 
 def store_files(folder: str, names: Iterable[str]) -> list[str]:
@@ -33,26 +26,12 @@ def is_store_file(path: str) -> bool:
     return bool(store_files(folder, [name]))
 
 
-def key_of(path: str) -> Key | None:
-    """The object that a loose file's name promises. None if the name is not an id."""
-    folder, _, name = path.partition("/")
-    return Key(_FOLDERS[folder], name[:-5]) if name.endswith(".json") and ID.fullmatch(name[:-5]) else None
-
-
 def declared_key(path: str, value: Any) -> Key | None:
     """The object that a loose file says it is, whatever its name."""
     folder = Folder(path.partition("/")[0])
     with suppress(Damaged):
         return Key(folder, Fields(value).id(_ID_FIELDS.get(folder, "id"), required=True))
     return None
-
-
-def read_from(store: str) -> Callable[[str], bytes]:
-    def read(path: str) -> bytes:
-        limit = limits.PACK_FILE_BYTES if is_pack(path) else limits.RECORD_FILE_BYTES
-        return encoding.read_bytes(f"{store}/{path}", limit)
-
-    return read
 
 
 class Files:

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from integrity.verify import top_files, transitions
-from integrity.verify.copies import Files, declared_key, is_pack, is_store_file, key_of
+from integrity.verify.copies import Files, declared_key, is_store_file
 from integrity.verify.inventory import Inventory
 from integrity.verify.report import Code, Report
 from integrity.verify.transitions import Grounds
@@ -14,7 +14,7 @@ from memory.git.objects import Objects
 from memory.store import schema
 from memory.store.encoding import Damaged, Json, has_markers
 from memory.store.events import EventType
-from memory.store.layout import RECORD_FOLDERS, Folder, Key
+from memory.store.layout import RECORD_FOLDERS, Folder, Key, is_pack, key_of
 
 
 def check(stock: Inventory, revision: str, report: Report) -> None:

@@ -10,20 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from integrity.verify import cache, spreading
-from integrity.verify.copies import (
-    SUFFIXES,
-    Files,
-    declared_key,
-    is_pack,
-    key_of,
-    read_from,
-    store_files,
-)
+from integrity.verify.copies import Files, declared_key, store_files
 from integrity.verify.report import Code, Report
 from memory import progress, system
-from memory.store import encoding, schema
+from memory.store import encoding, packs, schema
 from memory.store.encoding import Damaged
-from memory.store.layout import Folder, Key, Project
+from memory.store.layout import SUFFIXES, Folder, Key, Project, is_pack, key_of
 from memory.store.packs import Copy
 
 _ARCHIVED = {
@@ -78,7 +70,7 @@ def list_files(store: Path) -> Listing:
 def take(project: Project, listing: Listing, report: Report) -> Inventory:
     """A valid file whose stamp is unchanged is not read again. A faulty one always is."""
     store, stamps = str(project.store), listing.stamps
-    stock = Inventory(project.store, Files(stamps.keys(), read_from(store)))
+    stock = Inventory(project.store, Files(stamps.keys(), partial(packs.read_file, store)))
     known = cache.load(project, cache.VALID_FILES) or {}
     valid = {path: kept for path, kept in known.items() if kept[0] == stamps.get(path)}
     unread = [path for path in stamps if path not in valid]
@@ -101,7 +93,7 @@ def take(project: Project, listing: Listing, report: Report) -> Inventory:
 
 
 def _rows_of_valid_files(store: str, paths: list[str]) -> dict[str, list[list[Any]]]:
-    files, rows = Files(paths, read_from(store)), {}
+    files, rows = Files(paths, partial(packs.read_file, store)), {}
     for path in paths:
         if not is_pack(path) and (key := key_of(path)):
             with suppress(Damaged):

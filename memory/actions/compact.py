@@ -14,7 +14,7 @@ from memory.models import Domain, Record, Repository, StoreFile
 from memory.recall.text import echo
 from memory.store import packs, times, writer
 from memory.store.encoding import Damaged
-from memory.store.layout import ID, Folder, Key
+from memory.store.layout import Folder, Key, key_of
 from memory.store.packing import Packer, Plan, shard_count
 from memory.store.standing import OPEN
 from memory.sync import freshness, inbound
@@ -144,11 +144,7 @@ def _hindrances(repository: Repository, layout: Layout | None) -> dict[str, str]
 
 def _loose(repository: Repository, folders: Iterable[Folder]) -> list[Key]:
     rows = StoreFile.objects.filter(repository=repository, folder__in=[folder.value for folder in folders])
-    return sorted(
-        Key(Folder(folder), name[:-5])
-        for folder, name in rows.values_list("folder", "name")
-        if name.endswith(".json") and ID.fullmatch(name[:-5])
-    )
+    return sorted(filter(None, map(key_of, map("/".join, rows.values_list("folder", "name")))))
 
 
 def _days_ago(days: int) -> datetime:

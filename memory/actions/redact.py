@@ -1,6 +1,5 @@
 """Blanking a secret that reached a record: the one change that rewrites what the store holds."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from memory.store import blanking, encoding, names, schema, standing, writer
 from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
-from memory.store.packs import Copy
+from memory.store.packs import Copy, line_of
 from memory.store.secrets import BLANK, redacted
 from memory.store.standing import Happening
 from memory.sync import derive, freshness
@@ -188,14 +187,8 @@ def _rewritten_packs(repository: Repository, changed: list[tuple[_Held, Json]]) 
                 texts[copy.path] = encoding.decode(content)
         except Damaged as damage:
             raise Conflict(f"Nothing was blanked, because in {copy.path} {damage}.") from None
-        line = json.dumps(
-            encoding.parse(copy.line) | ({"body": value} if copy.in_shard else value),
-            ensure_ascii=False,
-            separators=(",", ":") if copy.in_shard else None,
-        )
-        texts[copy.path] = texts[copy.path].replace(
-            copy.line, line.encode("utf-8", "backslashreplace").decode()
-        )
+        whole = encoding.parse(copy.line) | ({"body": value} if copy.in_shard else value)
+        texts[copy.path] = texts[copy.path].replace(copy.line, line_of(whole, in_shard=copy.in_shard))
     return texts
 
 

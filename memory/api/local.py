@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.urls import resolve
 
 from memory.api import in_process, shapes
+from memory.api.access import LocalCaller
 from memory.api.prompts import PROMPTS
 from memory.api.tools import TOOLS
 from memory.errors import NotFound, SidegraphError
@@ -22,7 +23,7 @@ class Reply(NamedTuple):
 
 class LocalClient:
     def __init__(self, folder: Path, *, via: str, store: str = "") -> None:
-        self.folder, self.store, self.via = folder, store, via
+        self.folder, self.store, self.caller = folder, store, LocalCaller(via)
 
     def tools(self) -> list[dict[str, Any]]:
         return list(self._request("GET", "/tools/", {}).data)
@@ -56,5 +57,5 @@ class LocalClient:
 
     def _request(self, method: str, path: str, data: dict[str, Any]) -> Reply:
         match = resolve(path, "memory.api.urls")
-        response = in_process.request(match.func, method, data, via=self.via, **match.kwargs)
+        response = in_process.request(match.func, method, data, via=self.caller.via, **match.kwargs)
         return Reply(error=response.data["error"]["message"]) if response.exception else Reply(response.data)

@@ -34,12 +34,9 @@ def set_switch(root: Path, key: str, on: bool) -> None:
     run(root, "config", "--local", "--replace-all", key, str(on).lower())
 
 
-def unset(root: Path, key: str) -> bool:
-    """True if this clone had set it."""
+def unset(root: Path, key: str) -> None:
     try:
         run(root, "config", "--local", "--unset-all", key)
     except GitError as error:
         if error.status != _NOT_SET:
             raise
-        return False
-    return True

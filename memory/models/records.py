@@ -1,6 +1,7 @@
 """Decisions, facts and domains."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -102,12 +103,16 @@ class Ratifiable(Stored):
         return self.status in OPEN
 
 
+def unexpired(now: datetime, prefix: str = "") -> models.Q:
+    """`prefix` leads from another model to the record."""
+    # A contested record is served until someone decides, even if one side gave it an end date.
+    conditions = {"valid_to": None, "valid_to__gt": now, "contested": True}
+    return models.Q(*((prefix + name, value) for name, value in conditions.items()), _connector=models.Q.OR)
+
+
 class RecordRows(MirroredRows["Record"]):
     def unexpired(self) -> Self:
-        # A contested record is served until someone decides, even if one side gave it an end date.
-        return self.filter(
-            models.Q(valid_to=None) | models.Q(valid_to__gt=timezone.now()) | models.Q(contested=True)
-        )
+        return self.filter(unexpired(timezone.now()))
 
     def open(self) -> Self:
         return self.filter(status__in=OPEN).unexpired()

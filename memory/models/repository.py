@@ -2,6 +2,8 @@ from pathlib import Path
 
 from django.db import models
 
+from memory.store.layout import Project
+
 
 class Repository(models.Model):
     """One checkout and its store. A linked worktree is a repository of its own."""
@@ -33,6 +35,10 @@ class Repository(models.Model):
     @property
     def store_path(self) -> Path:
         return Path(self.store)
+
+    @property
+    def project(self) -> Project:
+        return Project(self.root_path, self.store_path)
 
     @property
     def store_prefix(self) -> str:

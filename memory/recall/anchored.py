@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 
 from memory.graph.places import FOUND, Target
 from memory.models import Anchor, Repository
+from memory.models.records import unexpired
 from memory.store import times
 from memory.store.standing import Trust
 
@@ -34,7 +35,7 @@ class AnchoredFiles:
 
     def _anchors(self) -> Any:
         anchors = Anchor.objects.filter(
-            Q(record__valid_to=None) | Q(record__valid_to__gt=times.now()) | Q(record__contested=True),
+            unexpired(times.now(), "record__"),
             repository=self._repository,
             state__in=FOUND,
             target__in=(Target.SYMBOL, Target.FILE),

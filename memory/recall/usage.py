@@ -31,9 +31,8 @@ class Counts:
     def calls_by_route(self) -> Counter[str]:
         return self._totals(self._rows(Kind.CALL), "route")
 
-    def deliveries_by_route(self, record_id: str = "") -> Counter[str]:
-        rows = self._rows(Kind.RECORD)
-        return self._totals(rows.filter(subject=record_id) if record_id else rows, "route")
+    def deliveries_by_route(self) -> Counter[str]:
+        return self._totals(self._rows(Kind.RECORD), "route")
 
     def deliveries_by_record(self, routes: Collection[str] | None = None) -> Counter[str]:
         return self._totals(self._rows(Kind.RECORD, routes), "subject")

@@ -26,6 +26,7 @@ class Folder(StrEnum):
 
 
 PACK_SUFFIXES = {"archive": ".jsonl", "shards": ".shard"}
+SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 RECORD_FOLDERS = {"decision": Folder.DECISIONS, "fact": Folder.FACTS, "domain": Folder.DOMAINS}
 
 
@@ -38,6 +39,24 @@ class Key(NamedTuple):
     @property
     def path(self) -> str:
         return f"{self.folder}/{self.id}.json"
+
+
+_FOLDERS = {folder.value: folder for folder in Folder}
+
+
+def key_of(path: str) -> Key | None:
+    """The object that a loose file's path promises. None if its name is not an id."""
+    folder, _, name = path.partition("/")
+    return Key(_FOLDERS[folder], uid) if (uid := id_of(name)) else None
+
+
+def id_of(name: str) -> str:
+    """Empty unless the name is an id followed by `.json`."""
+    return name[:-5] if name.endswith(".json") and ID.fullmatch(name[:-5]) else ""
+
+
+def is_pack(path: str) -> bool:
+    return path.partition("/")[0] in PACK_SUFFIXES
 
 
 class Project(NamedTuple):

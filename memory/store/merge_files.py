@@ -1,6 +1,5 @@
 """Merging whole files of the store, and reading one with conflict markers as the merge of its sides."""
 
-import json
 import re
 import tomllib
 from collections.abc import Callable
@@ -112,12 +111,9 @@ def _pack(merge: Merge, path: str) -> _Format[Pack]:
 
 
 def _line(like: Json, body: Any, is_shard: bool) -> str:
-    """In the peer's form. Half a surrogate pair goes back as its escape."""
     if is_shard:
-        line = json.dumps(like | {"body": parse(serialise(body))}, ensure_ascii=False, separators=(",", ":"))
-    else:
-        line = json.dumps(body | {"record_type": like.get("record_type")}, ensure_ascii=False, sort_keys=True)
-    return line.encode("utf-8", "backslashreplace").decode()
+        return packs.line_of(like | {"body": parse(serialise(body))}, in_shard=True)
+    return packs.line_of(body | {"record_type": like.get("record_type")}, in_shard=False, sort_keys=True)
 
 
 def _lines(text: str) -> list[str]:

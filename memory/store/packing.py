@@ -13,7 +13,6 @@ from memory.store import blanking, encoding, packs, schema, times
 from memory.store.encoding import Damaged
 from memory.store.layout import PACK_SUFFIXES, Folder, Key
 from memory.store.packs import Copy
-from memory.store.secrets import redacted
 from memory.store.standing import OPEN
 
 _ATTRIBUTES, _RAW_SHARDS = ".gitattributes", "*.shard -text"
@@ -161,7 +160,7 @@ class Packer:
 
 def _packable(key: Key, body: Any) -> Any:
     schema.read(key, body)
-    if blanking.with_texts(body, redacted) != body:
+    if blanking.has_secret(body):
         raise Damaged("it holds a secret; `sidegraph redact` blanks that")
     return body
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memory import limits
-from memory.store.encoding import Damaged, decode, parse
+from memory.store.encoding import Damaged, decode, parse, read_bytes
 from memory.store.fields import Fields
-from memory.store.layout import RECORD_FOLDERS, Folder, Key
+from memory.store.layout import RECORD_FOLDERS, Folder, Key, is_pack
 
 SHARD_FOLDERS = RECORD_FOLDERS | {"entity": Folder.ENTITIES, "bindings": Folder.BINDINGS}
 _TYPES = {folder: name for name, folder in SHARD_FOLDERS.items()}
@@ -33,6 +33,13 @@ class Copy(NamedTuple):
         folder = RECORD_FOLDERS[fields.choice("record_type", RECORD_FOLDERS)]
         body = {name: value for name, value in fields.values.items() if name != "record_type"}
         return Key(folder, fields.id("domain_id" if folder is Folder.DOMAINS else "id", required=True)), body
+
+
+def read_file(store: str, path: str) -> bytes:
+    """A pack or a loose file, each within its own limit. Raises Damaged."""
+    return read_bytes(
+        f"{store}/{path}", limits.PACK_FILE_BYTES if is_pack(path) else limits.RECORD_FILE_BYTES
+    )
 
 
 def split(path: str, content: bytes) -> tuple[list[tuple[Key, Copy]], list[str]]:
@@ -75,18 +82,20 @@ def choose(copies: Iterable[Copy]) -> tuple[str, Any]:
 
 
 def archive_line(key: Key, body: Any) -> str:
-    return _text(body | {"record_type": _TYPES[key.folder]}, (", ", ": "))
+    return line_of(body | {"record_type": _TYPES[key.folder]}, in_shard=False, sort_keys=True)
 
 
 def shard_line(key: Key, body: Any) -> str:
-    return f'{{"type":"{_TYPES[key.folder]}","id":"{key.id}","body":{_text(body, (",", ":"))}}}'
+    text = line_of(body, in_shard=True, sort_keys=True)
+    return f'{{"type":"{_TYPES[key.folder]}","id":"{key.id}","body":{text}}}'
 
 
 def shard_of(key: Key, count: int) -> str:
     return f"shards/{hashlib.sha256(key.id.encode()).digest()[0] * count // 256:02x}.shard"
 
 
-def _text(value: Any, separators: tuple[str, str]) -> str:
-    """Half a surrogate pair that came from a file goes back as its escape."""
-    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=separators)
+def line_of(value: Any, *, in_shard: bool, sort_keys: bool = False) -> str:
+    """Spaced as the peer does it. Half a surrogate pair that came from a file goes back as its escape."""
+    separators = (",", ":") if in_shard else None
+    text = json.dumps(value, sort_keys=sort_keys, ensure_ascii=False, separators=separators)
     return text.encode("utf-8", "backslashreplace").decode()

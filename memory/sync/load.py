@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from memory import limits, progress, system
+from memory import progress, system
 from memory.models import PackedCopy, Repository, StoreFile
 from memory.store import blanking, encoding, packs, schema
 from memory.store.encoding import Conflicted, Damaged, Json
-from memory.store.layout import ID, PACK_SUFFIXES, Folder, Key
+from memory.store.layout import Folder, Key, is_pack, key_of
 from memory.store.packs import Copy
 from memory.store.standing import Contest
 from memory.sync.scan import Scan
@@ -42,8 +42,7 @@ def load(repository: Repository, scan: Scan) -> Loaded:
     with progress.step("Reading the store") as report:
         for done, (path, stamp) in enumerate(scan.stamps.items()):
             report(done, len(scan.stamps))
-            folder, _, name = path.partition("/")
-            content = None if stamp == system.MISSING else _content(repository, path, folder in PACK_SUFFIXES)
+            content = None if stamp == system.MISSING else _content(repository, path)
             if content is not None:
                 loaded.checksums[path] = checksum(
                     content if isinstance(content, bytes) else str(content).encode()
@@ -53,15 +52,15 @@ def load(repository: Repository, scan: Scan) -> Loaded:
             if loaded.checksums.get(path) == before.get(path):
                 continue
             loaded.outcomes[path] = "removed" if content is None else "changed" if path in before else "added"
-            if folder in PACK_SUFFIXES:
+            if is_pack(path):
                 _open_pack(loaded, path, content)
-            elif not (name.endswith(".json") and ID.fullmatch(name[:-5])):
+            elif not (key := key_of(path)):
                 cause = "its name is not an id followed by `.json`; rename it, or remove it if it is a copy"
                 loaded.problems[path] = [] if content is None else [(path, cause)]
             elif content is None:
-                from_packs.add(Key(_FOLDERS[folder], name[:-5]))
+                from_packs.add(key)
             else:
-                _open_loose(loaded, Key(_FOLDERS[folder], name[:-5]), content)
+                _open_loose(loaded, key, content)
     from_packs.update(_keys_in_packs(repository, loaded))
     _open_again(repository, loaded, from_packs - loaded.objects.keys())
     _settle_shared_ids(repository, loaded)
@@ -98,10 +97,9 @@ def _known_checksums(repository: Repository, scan: Scan) -> dict[str, str]:
     }
 
 
-def _content(repository: Repository, path: str, is_pack: bool = False) -> bytes | Damaged:
-    limit = limits.PACK_FILE_BYTES if is_pack else limits.RECORD_FILE_BYTES
+def _content(repository: Repository, path: str) -> bytes | Damaged:
     try:
-        return encoding.read_bytes(f"{repository.store}/{path}", limit)
+        return packs.read_file(repository.store, path)
     except Damaged as damage:
         return damage
 

@@ -10,10 +10,9 @@ from memory import system
 from memory.errors import StoreUnavailable
 from memory.models import Repository, StoreFile
 from memory.store.encoding import storable
-from memory.store.layout import PACK_SUFFIXES, Folder
+from memory.store.layout import PACK_SUFFIXES, SUFFIXES
 from memory.sync.tables import select
 
-SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 # Marks a folder's stamp that our own write made, too recently to rule out another write in the same tick.
 OURS = "ours:"
 

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from integrity.verify import inventory
 from memory.errors import StoreUnavailable
+from memory.store import packs
 from tests.support import made_up_store
 from tests.support.checkout import Checkout
 from tests.support.health import run, violations
@@ -162,10 +162,8 @@ def remembered(tmp_path):
 
 def test_an_unchanged_file_is_not_read_again(remembered, monkeypatch):
     remembered.write({".sidegraph/decisions/c.json": json.dumps(decision("c"))})
-    read, real = [], inventory.read_from
-    monkeypatch.setattr(
-        inventory, "read_from", lambda store: lambda path: read.append(path) or real(store)(path)
-    )
+    read, real = [], packs.read_file
+    monkeypatch.setattr(packs, "read_file", lambda store, path: read.append(path) or real(store, path))
 
     assert violations(remembered) == [] and read == ["decisions/c.json"]
 

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from integrity.checks.results import command
-from integrity.verify.copies import declared_key, is_pack, is_store_file, key_of
+from integrity.verify.copies import declared_key, is_store_file
 from integrity.verify.top_files import MARKER_FILE, format_of
 from memory import limits
 from memory.git import baseline, tracking
@@ -13,7 +13,7 @@ from memory.git.objects import Objects
 from memory.git.runner import GitError
 from memory.store import conflict_markers, encoding, packs, schema
 from memory.store.encoding import Damaged
-from memory.store.layout import Key
+from memory.store.layout import Key, is_pack, key_of
 
 _MOST_COMMITS = 10
 

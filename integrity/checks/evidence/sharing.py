@@ -13,10 +13,9 @@ from integrity.holder import Holder, holder_of
 from memory.git import status
 from memory.store import config
 from memory.store.encoding import Json
-from memory.store.layout import PACK_SUFFIXES, RECORD_FOLDERS, Folder
+from memory.store.layout import RECORD_FOLDERS, SUFFIXES, Folder
 
 COMPACTION = "compaction"
-_SUFFIXES = {folder.value: ".json" for folder in Folder} | PACK_SUFFIXES
 _KINDS = (*RECORD_FOLDERS.values(), Folder.BINDINGS, Folder.ENTITIES, Folder.EVENTS)
 _FILES_EXPLAINED = 100
 _NEXT_FILE = "01ZZZZZZZZZZZZZZZZZZZZZZZZ.json"
@@ -53,7 +52,7 @@ def _gather(inspection: Inspection) -> Sharing:
 
 def _other_inputs(holder: Holder, settings: dict[str, str]) -> list[Path]:
     layout, store = holder.layout, holder.layout.top / holder.folder
-    folders = [store / name for name in _SUFFIXES] + [layout.top / up for up in Path(holder.folder).parents]
+    folders = [store / name for name in SUFFIXES] + [layout.top / up for up in Path(holder.folder).parents]
     personal = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore")
     return [
         *(file for file in sorted(store.iterdir()) if file.name != ".git" and file.name[:8] != "index.db"),
@@ -93,8 +92,8 @@ def _ask_git(inspection: Inspection, holder: Holder, settings: dict[str, str]) -
 def _is_needed(path: str) -> bool:
     """Unlike the peer's index, and what editors and file managers leave about."""
     folder, _, name = path.partition("/")
-    if folder in _SUFFIXES:
-        return not name or (name.endswith(_SUFFIXES[folder]) and not name.startswith("."))
+    if folder in SUFFIXES:
+        return not name or (name.endswith(SUFFIXES[folder]) and not name.startswith("."))
     return path in ("format", config.FILE)
 
 
@@ -106,7 +105,7 @@ def _waiting_since(
         folder, _, name = path.partition("/")
         # A stash rewrites a file's times, but not its name. Bindings bear the name of an older record.
         born = (
-            made_at(name.removesuffix(".json")) if folder in _SUFFIXES and folder != Folder.BINDINGS else None
+            made_at(name.removesuffix(".json")) if folder in SUFFIXES and folder != Folder.BINDINGS else None
         )
         moments[path] = born or _modified_at(f"{store}/{path}")
     # Deleting a file touched its folder, so it has been gone for at least that long.

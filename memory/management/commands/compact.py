@@ -5,7 +5,7 @@ from typing import Any
 from memory.actions.compact import SETTLED_DAYS, Refused, compact
 from memory.management.base import RepositoryVerb
 from memory.models import Repository
-from memory.recall.text import counted, one_line
+from memory.recall.text import counted, one_line, some_of
 from memory.store.packing import Plan
 
 _MOST_NAMED = 5
@@ -50,8 +50,7 @@ class Command(RepositoryVerb):
         for path, reason in plan.kept.items():
             by_reason[reason].append(path)
         for reason, paths in by_reason.items():
-            more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
-            self.say(one_line(f"Kept {', '.join(paths[:_MOST_NAMED])}{more}: {reason}."))
+            self.say(one_line(f"Kept {some_of(paths, _MOST_NAMED)}: {reason}."))
 
 
 def _summary(plan: Plan, *, dry_run: bool) -> str:

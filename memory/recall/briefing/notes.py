@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from memory.graph.places import FOUND
 from memory.models import Anchor, Record, Repository
+from memory.models.records import unexpired
 from memory.recall import conflicts
 from memory.recall.text import one_line
 from memory.store import config, digests, schema, times
@@ -37,7 +38,7 @@ def served(prefix: str = "") -> Q:
         status |= where(
             status="proposed", **({"valid_from__gte": now - timedelta(days=days)} if days else {})
         )
-    return status & (where(valid_to=None) | where(valid_to__gt=now) | where(contested=True))
+    return status & unexpired(now, prefix)
 
 
 def served_anchors(repository: Repository) -> Any:

@@ -11,7 +11,7 @@ from memory.recall.context.findings import Findings
 from memory.recall.refs import MOST_CANDIDATES, Resolution
 from memory.recall.seeds import Reading, folders
 from memory.recall.seeds.reading import REMOVED, UNLISTED, Folder
-from memory.recall.text import counted, echo, one_line
+from memory.recall.text import counted, echo, one_line, some_of
 
 _PATH = 200
 _MOST_PATHS = 4
@@ -70,7 +70,11 @@ def _directory(path: str, folder: Folder) -> str:
     if len(folder.read) == len(folder.files):
         return f"{size}, read as {names}"
     unread = [file for file in fullest_first(folder.records) if file not in folder.read]
-    rest = f"Not read, and with records: {_some(unread)}" if unread else "The others have no record in force"
+    rest = (
+        f"Not read, and with records: {some_of(unread, _MOST_PATHS)}"
+        if unread
+        else "The others have no record in force"
+    )
     return f"{size}, read as the {len(folder.read)} with the most records: {names}. {rest}"
 
 
@@ -84,7 +88,7 @@ def _children(path: str, folder: Folder) -> str:
         f"{child} ({counted(held[child], 'record')})" if held[child] else child
         for child in fullest_first(held)
     ]
-    return _some(children, MOST_CANDIDATES)
+    return some_of(children, MOST_CANDIDATES)
 
 
 def _not_in_graph(findings: Findings, reading: Reading) -> str:
@@ -140,7 +144,7 @@ def _domains(findings: Findings) -> list[str]:
     lines = []
     for domain in sorted(domains, key=lambda domain: (domain.slug, domain.uid)):
         paths = [*domain.path_prefixes, *(seed["file_path"] for seed in domain.seed_anchors)]
-        where = f" [{_some(list(dict.fromkeys(filter(None, paths))))}]" if any(paths) else ""
+        where = f" [{some_of(list(dict.fromkeys(filter(None, paths))), _MOST_PATHS)}]" if any(paths) else ""
         lines.append(one_line(f"- {domain.slug}: {one_line(domain.title, 80)}{where}", 400))
     return ["The project's domains, with the paths to ask about:", *lines] if lines else []
 
@@ -166,7 +170,3 @@ def _may_be_a_name(seed: Resolution) -> bool:
 def _shown(place: Place) -> str:
     """A place that was not found holds what the caller typed."""
     return echo(place, 2 * _PATH)
-
-
-def _some(items: list[str], most: int = _MOST_PATHS) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -90,15 +90,14 @@ def _store_paths(project: Project) -> Iterator[str]:
 
 
 def _checkout_paths(project: Project) -> Iterator[str]:
-    from integrity.hosts.catalog import HOSTS
+    from integrity.hosts.catalog import EVERY_FILE
     from memory.sync import freshness, listing
 
     repository = freshness.open_repository(project.root)
     yield str(listing.graphify_file(repository))
     yield f"{project.store}/.gitignore"
     # A host's files are often ignored by git, and so are not in the listing.
-    hosts = (name for host in HOSTS.values() for name in (*host.files, host.plugin) if name)
-    for path in (*listing.remembered(repository).stamps, *hosts):
+    for path in (*listing.remembered(repository).stamps, *EVERY_FILE):
         yield f"{project.root}/{path}"
 
 

@@ -61,7 +61,7 @@ class Command(RepositoryVerb):
         return repository
 
     def run(self, repository: Repository, **options: Any) -> None:
-        project = Project(repository.root_path, repository.store_path)
+        project = repository.project
         if options["private"]:
             privacy.make_private(project)
         elif options["shared"]:
@@ -72,7 +72,7 @@ class Command(RepositoryVerb):
             freshness.catch_up(repository, everything=True)
         self._describe_store(repository, is_private=is_private, was_private=options["shared"])
         self.say(summary(report))
-        self._set_up_git(repository, project, options["hooks"] or (False if options["no_hooks"] else None))
+        self._set_up_git(repository, options["hooks"] or (False if options["no_hooks"] else None))
         if options["ratify_policy"]:
             self.say(set_ratify_policy(project.root, options["ratify_policy"]))
         if not options["no_settings"]:
@@ -98,7 +98,7 @@ class Command(RepositoryVerb):
             line += " Commit it, so that your team shares it."
         self.say(line)
 
-    def _set_up_git(self, repository: Repository, project: Project, hooks: bool | None) -> None:
+    def _set_up_git(self, repository: Repository, hooks: bool | None) -> None:
         """The store works without git's help, so only what a flag asked for may fail the command."""
         try:
             if merging.register_driver(repository):
@@ -106,7 +106,8 @@ class Command(RepositoryVerb):
         except SidegraphError as error:
             self.warn(str(error))
         try:
-            offer_hooks(project, wanted=hooks, ask=self._ask if self.is_at_terminal() else None, say=self.say)
+            ask = self._ask if self.is_at_terminal() else None
+            offer_hooks(repository.project, wanted=hooks, ask=ask, say=self.say)
         except GitError as error:
             if hooks is not None:
                 raise

@@ -1,31 +1,18 @@
 import json
 import os
-from io import StringIO
-from typing import NamedTuple
 
 import pytest
-from django.core.management import call_command
 
+from tests.support import health
 from tests.support.git import GitRepo
 from tests.support.installed import SCRIPTS
-
-
-class Done(NamedTuple):
-    status: int
-    out: str
-    err: str
 
 
 class Project(GitRepo):
     """`install` needs no store, and no database."""
 
     def attempt(self, *arguments):
-        out, err = StringIO(), StringIO()
-        try:
-            call_command(*arguments, "--repo", str(self.root), stdout=out, stderr=err)
-        except SystemExit as ended:
-            return Done(ended.code, out.getvalue(), err.getvalue())
-        return Done(0, out.getvalue(), err.getvalue())
+        return health.run(self, *arguments)
 
     def run(self, *arguments):
         done = self.attempt(*arguments)
