@@ -3,11 +3,10 @@
 from integrity.checks.inspection import Inspection, Surface
 from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Finding, Problem, Severity
-from memory import limits
 from memory.recall import records
 from memory.recall.conflicts import conflicted_files
 from memory.recall.text import counted, echo
-from memory.store import encoding
+from memory.store import encoding, packs
 from memory.store.encoding import Damaged
 from memory.store.secrets import redacted
 
@@ -58,7 +57,7 @@ def _obstacle(inspection: Inspection, path: str) -> str:
     from memory.store import merge, merge_files  # Most starts meet no markers.
 
     try:
-        text = encoding.decode(encoding.read_bytes(inspection.store / path, limits.PACK_FILE_BYTES))
+        text = encoding.decode(packs.read_file(str(inspection.store), path))
         merge_files.resolved(merge.Merge(), path, text)
     except Damaged as damage:
         return redacted(str(damage))

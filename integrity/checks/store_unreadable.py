@@ -8,7 +8,7 @@ from integrity.checks.registry import EVERYWHERE, check
 from integrity.checks.results import Problem, Result, Severity, command
 from memory.errors import LockHeld, SidegraphError
 from memory.recall.text import echo
-from memory.store.layout import PACK_SUFFIXES, Folder
+from memory.store.layout import SUFFIXES
 
 ID = "store-unreadable"
 _DATABASE_HELD = ("database is locked", "database table is locked")
@@ -25,7 +25,7 @@ def store_unreadable(inspection: Inspection) -> Problem | None:
 
 def _blocked_folder(store: Path) -> Path | None:
     """A file or a dead link in a folder's place, which a sync takes for an empty folder."""
-    folders = (store / name for name in (*Folder, *PACK_SUFFIXES))
+    folders = (store / name for name in SUFFIXES)
     return next((folder for folder in folders if os.path.lexists(folder) and not folder.is_dir()), None)
 
 
@@ -50,7 +50,7 @@ def _fix(root: Path, store: Path, error: Exception) -> str:
     if not store.is_dir() and not store.is_symlink():
         aside = command("mv", store, f"{store}.aside")
         return f"{aside} && {command('sidegraph', 'init', '--repo', root, '--db', store)}"
-    folders = [store / name for name in ("", "format", *Folder, *PACK_SUFFIXES)]
+    folders = [store / name for name in ("", "format", *SUFFIXES)]
     if any(os.path.exists(path) and not os.access(path, os.R_OK) for path in folders):  # noqa: PTH110
         return command("chmod", "-R", "u+rwX", f"{store}/")
     if blocked := _blocked_folder(store):

@@ -7,7 +7,7 @@ from memory import system
 from memory.errors import StoreUnavailable
 from memory.store import config, writer
 from memory.store.encoding import Damaged, read_text
-from memory.store.layout import DEFAULT_NAME, PACK_SUFFIXES, Folder
+from memory.store.layout import DEFAULT_NAME, SUFFIXES, Folder
 
 MARKER = "sidegraph-store 0.6.0\n"
 NEWEST_FORMAT = 2
@@ -16,7 +16,7 @@ NEWEST_PEER = (0, 18)
 STAMPING = "stamping_live_since"
 # No record of a new store is older than the stamping of ratifiers. With no date, two `init`s agree.
 _STAMPED_FROM_THE_START = "1970-01-01T00:00:00+00:00\n"
-_OWN_NAMES = {*Folder, *PACK_SUFFIXES, config.FILE, STAMPING, "index.db"}
+_OWN_NAMES = {*SUFFIXES, config.FILE, STAMPING, "index.db"}
 
 
 def check(store: Path) -> None:
@@ -60,7 +60,7 @@ def create(store: Path) -> bool:
         store.mkdir(parents=True, exist_ok=True)
     check(store)
     with system.locked(store):
-        holds_files = any((store / folder).exists() for folder in (*Folder, *PACK_SUFFIXES))
+        holds_files = any((store / folder).exists() for folder in SUFFIXES)
         is_new = not holds_files and not (store / "format").exists()
         wanted = {".gitignore": "index.db*\n*.tmp\n"}
         if is_new:

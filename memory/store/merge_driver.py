@@ -15,7 +15,7 @@ from memory.git.runner import GitError
 from memory.store import merge_files
 from memory.store.encoding import Damaged, decode, parse, read_bytes
 from memory.store.fields import Fields
-from memory.store.layout import PACK_SUFFIXES, Folder, Key
+from memory.store.layout import SUFFIXES, Folder, Key
 from memory.store.merge import Clash, Merge
 
 HELP = "Merge two versions of a store file by what they mean, into OURS. Exit 1 leaves conflict markers."
@@ -133,7 +133,7 @@ def _by_meaning(texts: list[str], path: str) -> tuple[list[bytes], str]:
 def _path_in_store(path: str, ours: str) -> str:
     if path:
         file = PurePosixPath(path.replace("\\", "/"))
-        is_in_folder = file.parent.name in (*Folder, *PACK_SUFFIXES) and file.suffix
+        is_in_folder = file.parent.name in SUFFIXES and file.suffix
         return f"{file.parent.name}/{file.name}" if is_in_folder else file.name
     value = parse(ours)
     if isinstance(value, list):

@@ -16,7 +16,6 @@ from memory.store.standing import Contest
 from memory.sync.scan import Scan
 from memory.sync.tables import among
 
-_FOLDERS = {folder.value: folder for folder in Folder}
 _OTHER_TYPE = {Folder.DECISIONS: Folder.FACTS, Folder.FACTS: Folder.DECISIONS}
 
 
@@ -154,8 +153,7 @@ def _keys_in_packs(repository: Repository, loaded: Loaded) -> set[Key]:
     rows = PackedCopy.objects.filter(repository=repository).values_list("subject", "pack", "line")
     before = set(among(rows, "pack", loaded.packs))
     now = {(key.path, *copy) for copies in loaded.packs.values() for key, copy in copies}
-    paths = (subject.partition("/") for subject, _, _ in before ^ now)
-    return {Key(_FOLDERS[folder], name[:-5]) for folder, _, name in paths}
+    return {key for subject, _, _ in before ^ now if (key := key_of(subject))}
 
 
 def _open_again(repository: Repository, loaded: Loaded, keys: set[Key]) -> None:

@@ -73,7 +73,7 @@ def in_session(code: Code, files: Collection[str], commit: str) -> Json:
         before = git_changes.blobs_at(code.repository.root_path, commit or code.head, paths)
         places = _differing(code, places, before)
     changed = {(key, str(Place(*place))) for key, *place in anchors if Place(*place) in places}
-    return {"changed": Notes((key for key, _ in changed)).on(changed)}
+    return {"changed": Notes(key for key, _ in changed).on(changed)}
 
 
 def _has_blob(code: Code, path: str, blob: str) -> bool:

@@ -28,7 +28,7 @@ def named(repository: Repository, names: Sequence[str]) -> Json:
     uids = {uid_of(key) for labelled in tiers.values() for key, _ in labelled}
     if freshness.catch_up(repository, records=uids):
         tiers = _by_nearness(freshness.fresh(repository, paths=paths), typed)
-    notes = Notes((key for labelled in tiers.values() for key, _ in labelled))
+    notes = Notes(key for labelled in tiers.values() for key, _ in labelled)
     wanted = [note for tier in range(_INSIDE) for note in notes.on(tiers[tier])]
     return {"wanted": wanted, "nearby": notes.on(tiers[_INSIDE])}
 

@@ -19,11 +19,10 @@ if TYPE_CHECKING:
     from sidegraph_site.clients.hooks.project import Project
     from sidegraph_site.clients.hooks.source import Source
 
-FOLDER = SHELF
-INDEX = f"{FOLDER}/index"
-CARDS = f"{FOLDER}/cards"
-MAP = f"{FOLDER}/map"
-START = f"{FOLDER}/start"
+INDEX = f"{SHELF}/index"
+CARDS = f"{SHELF}/cards"
+MAP = f"{SHELF}/map"
+START = f"{SHELF}/start"
 # These settings are the hook's own, and change no answer of the API.
 _OF_THE_HOOK = ("SIDEGRAPH_HOST", "SIDEGRAPH_TELEMETRY")
 # More edited files than this is a checkout or a pull, and asking the API costs less than reading them all.

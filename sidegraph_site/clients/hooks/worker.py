@@ -48,6 +48,7 @@ def main() -> None:
 def respond(project: "Project", route: str, read_request: Callable[[], Json]) -> Json:
     """The request is read last, because the hook is still making it."""
     from memory import system
+    from memory.store.discovery import SHELF
     from sidegraph_site.clients.hooks import api, shelf
 
     if route not in api.STOCKING_ROUTES:
@@ -55,7 +56,7 @@ def respond(project: "Project", route: str, read_request: Callable[[], Json]) ->
         return _post(project, route, read_request()["data"])
     index = f"{project.private}/{shelf.INDEX}.json"
     before = system.stamp(index)
-    with system.locked(project.folder(shelf.FOLDER), patience=api.START_DEADLINE_SECONDS):
+    with system.locked(project.folder(SHELF), patience=api.START_DEADLINE_SECONDS):
         # Of the hooks of parallel tool calls, one does the work.
         if route == "cards" and system.stamp(index) != before:
             return {"is_shared": True}
