@@ -18,3 +18,20 @@ class ReadyDatabase:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         # The session went with the database.
         return redirect("admin:login") if database.set_aside_if_damaged(error) else None
+
+
+class ContentSecurityPolicy:
+    """Only our own files: no inline script or style, and no request to another host."""
+
+    POLICY = (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    )
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", self.POLICY)
+        return response

@@ -8,6 +8,8 @@ from memory.admin import site
 from memory.views.sign_in import sign_in
 
 urlpatterns = [
+    path("", include("integrity.dashboard.urls")),
+    path("", include("integrity.explore.urls")),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", site.urls),
     path("sign-in/<slug:token>/", sign_in, name="sign-in"),
@@ -18,5 +20,9 @@ urlpatterns = [
     path("api/v1/", include("memory.api.urls")),
     path("api/v1/", include("integrity.api.urls")),
     path("api/v1/", include("integrity.api.hooks")),
+    path("api/v1/", include("memory.api.team")),
+    path("api/v1/", include("integrity.api.reports")),
+    path("webhooks/", include("memory.views.webhooks")),
+    path("mcp/", include("sidegraph_site.mcp_http")),
     path("healthz", healthz),
 ]

@@ -1,6 +1,6 @@
 """The admin, where people read the memory and give verdicts. It changes nothing except through actions."""
 
-from memory.admin import links, records
+from memory.admin import access, links, outbox, records, remotes, review, runs, writing
 from memory.admin.site import site
 
-__all__ = ["links", "records", "site"]
+__all__ = ["access", "links", "outbox", "records", "remotes", "review", "runs", "site", "writing"]

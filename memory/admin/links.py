@@ -10,7 +10,7 @@ from django.utils.html import format_html_join
 from memory.admin import cards
 from memory.admin.base import MirrorAdmin, RepositoryFilter
 from memory.admin.site import site
-from memory.models import Binding, Entity, Initiative, PendingChange, Record, StoreProblem
+from memory.models import Binding, Entity, Initiative, Record, StoreProblem
 
 
 def _record_links(records: list[Record]) -> str:
@@ -55,14 +55,6 @@ class InitiativeAdmin(MirrorAdmin):
     search_fields = ["=uid", "name", "description"]
     fields = ["uid", "name", "description", "tags", "repository"]
     readonly_fields = ["uid"]
-
-
-@admin.register(PendingChange, site=site)
-class PendingChangeAdmin(MirrorAdmin):
-    list_display = ["id", "summary", "author", "created_at", "conflict", "repository"]
-    list_display_links = None
-    list_filter = [RepositoryFilter]
-    search_fields = ["summary", "author"]
 
 
 @admin.register(StoreProblem, site=site)

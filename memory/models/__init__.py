@@ -1,11 +1,14 @@
-"""The mirror of the files in git. Only `PendingChange` and `Usage` hold what cannot be rebuilt."""
+"""The mirror of the files in git. The outbox, usage counts and a team site's own tables cannot be rebuilt."""
 
+from memory.models.access import Role
 from memory.models.code import Anchor, Memo, SourceFile, Term
 from memory.models.files import ConflictedFile, PackedCopy, StoreFile, StoreProblem
 from memory.models.links import Binding, Entity, Event, Initiative, Support
 from memory.models.outbox import PendingChange
 from memory.models.records import Decision, Domain, Fact, Record
+from memory.models.remotes import Remote
 from memory.models.repository import Repository
+from memory.models.runs import TaskRun
 from memory.models.usage import FoldedLog, Usage
 
 __all__ = [
@@ -23,11 +26,14 @@ __all__ = [
     "PackedCopy",
     "PendingChange",
     "Record",
+    "Remote",
     "Repository",
+    "Role",
     "SourceFile",
     "StoreFile",
     "StoreProblem",
     "Support",
+    "TaskRun",
     "Term",
     "Usage",
 ]

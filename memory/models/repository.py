@@ -14,6 +14,11 @@ class Repository(models.Model):
     root = models.TextField()
     store = models.TextField()
 
+    is_hosted = models.BooleanField(default=False, help_text="The team site's own clone of a remote.")
+    # Set for the proposals on one unmerged branch of a hosted repository.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="branches")
+    branch = models.TextField(blank=True)
+
     # How the store's folders and git's files looked when they were last read.
     store_marks = models.JSONField(default=dict, editable=False)
     tree_marks = models.JSONField(default=dict, editable=False)

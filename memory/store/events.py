@@ -34,6 +34,7 @@ class Actor:
     name: str
     via: str  # admin, terminal, script, mcp, api
     is_person: bool = False
+    email: str = ""  # For the commit that a team site makes. It is not written to an event.
 
 
 def read(fields: Fields) -> Json:

@@ -1,14 +1,11 @@
-"""Celery tasks. Importing Celery is slow, so only what queues a task imports this module."""
+"""Refreshing the code graph."""
 
 from typing import Any
 
-from celery import Celery
 from kombu.exceptions import OperationalError
 
 from memory.errors import SidegraphError
-
-app = Celery("sidegraph")
-app.config_from_object("django.conf:settings", namespace="CELERY")
+from memory.tasks.application import app
 
 
 @app.task(name="memory.refresh_graph", acks_late=True)  # type: ignore[untyped-decorator]

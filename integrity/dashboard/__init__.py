@@ -1,0 +1,1 @@
+"""The health pages: every repository, and one."""

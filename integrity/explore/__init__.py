@@ -1,0 +1,1 @@
+"""The pages that map the code and its memory."""

@@ -1,0 +1,1 @@
+"""When people were last told about a repository."""

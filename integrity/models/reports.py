@@ -1,0 +1,1 @@
+"""What laptops that opted in have told a team site."""

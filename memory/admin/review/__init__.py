@@ -1,0 +1,1 @@
+"""The review screen, which serves every queue."""

@@ -1,0 +1,1 @@
+"""What the pages share: safe text, code, diffs, addresses, and how fresh a page is."""

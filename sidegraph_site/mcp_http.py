@@ -1,0 +1,5 @@
+"""MCP over streamable HTTP."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
