@@ -3,12 +3,16 @@ REPO ?= .
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test test-hosts lint docs bench
+.PHONY: run team test test-hosts lint docs bench
 
 # With no input, init asks nothing.
 run: .venv/.installed
 	$(BIN)/sidegraph init --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))" </dev/null
 	$(BIN)/sidegraph serve --repo "$(patsubst ~/%,$(HOME)/%,$(REPO))"
+
+# exec, so that a signal for make reaches the command that stops the servers.
+team: .venv/.installed-team
+	exec $(BIN)/sidegraph team $(if $(PORT),--port $(PORT))
 
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.prepare
@@ -43,9 +47,13 @@ $(BIN)/python:
 	$(PIP) --editable .
 	touch $@
 
+.venv/.installed-team: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable ".[team]"
+	touch $@ .venv/.installed
+
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[dev]"
-	touch $@ .venv/.installed
+	touch $@ .venv/.installed .venv/.installed-team
 
 .hosts/.installed:
 	npm install --prefix .hosts --no-save --no-package-lock --no-audit --no-fund \

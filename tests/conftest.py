@@ -39,7 +39,7 @@ def browser():
     with sync_playwright() as playwright:
         path = services.chromium() or playwright.chromium.executable_path
         if not os.access(path, os.X_OK):
-            services.missing("Chromium")
+            services.missing("Chromium is not installed. Install it, or run `playwright install chromium`.")
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 

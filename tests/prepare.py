@@ -7,6 +7,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
+from sidegraph_site.team.services import postgres_programs
 from tests.support import services
 
 
@@ -19,7 +20,7 @@ def lacking():
     found = {
         "chromium": has_browser(),
         "redis-server": shutil.which("redis-server"),
-        "postgresql": services.postgres_programs(),
+        "postgresql": postgres_programs(),
     }
     return [package for package, is_there in found.items() if not is_there]
 

@@ -73,6 +73,9 @@ def set_aside_if_damaged(error: Exception) -> bool:
 
 def prepare() -> None:
     """Costs one `stat` when the database is ready."""
+    # Many processes share a team site's database, so it is migrated on purpose, and `require_current` checks.
+    if settings.SIDEGRAPH_SITE_URL:
+        return
     file = _file()
     if connection.connection is not None and getattr(_opened, "file_id", None) == _file_id():
         return
@@ -88,6 +91,19 @@ def prepare() -> None:
                 _remove_side_files(file)
             _migrate(file)
             _opened.file_id = _file_id()
+
+
+def migrate() -> None:
+    with_database(lambda: _migrate(_file()))
+
+
+def require_current() -> None:
+    """A team site's processes call this as they start."""
+    if with_database(_lacks_migrations):
+        raise SidegraphError(
+            "The database is not migrated to this release.", fix="Run `python manage.py migrate`."
+        )
+    connection.close()
 
 
 def _file() -> Path | None:
@@ -125,13 +141,22 @@ def _version() -> int:
 
 def _migrate(file: Path | None) -> None:
     from django.core.management import call_command
-    from django.db.migrations.executor import MigrationExecutor
 
     if file:
         if _version() == _wanted_version():
             return
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA journal_mode=WAL")
+    if _lacks_migrations():
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    if file:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA user_version={_wanted_version()}")
+
+
+def _lacks_migrations() -> bool:
+    from django.db.migrations.executor import MigrationExecutor
+
     executor = MigrationExecutor(connection)
     applied = {
         f"{app}.{name}" for app, name in executor.loader.applied_migrations if app in ("memory", "integrity")
@@ -141,11 +166,7 @@ def _migrate(file: Path | None) -> None:
             "The database was made by a newer release of Sidegraph.",
             fix="Upgrade, or give this release a SIDEGRAPH_HOME of its own. Nothing was changed.",
         )
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    if file:
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA user_version={_wanted_version()}")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def _set_aside(file: Path, error: Exception) -> None:

@@ -32,13 +32,18 @@ VERBS = {
     "install": "connect an agent host",
     "uninstall": "disconnect an agent host",
     "serve": "serve the review pages, and print a sign-in link",
+    "team": "run a team site on this machine",
     "mcp": "run the MCP server on stdin and stdout",
     "hook": "answer an agent host's hook; the host runs this",
     "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
     "merge-file": "merge two versions of a store file; git runs this",
 }
 # These need no database, and loading Django would be most of their time. Each module has a `main`.
-_WITHOUT_DJANGO = {"verify": "integrity.verify.command", "merge-file": "memory.store.merge_driver"}
+_WITHOUT_DJANGO = {
+    "verify": "integrity.verify.command",
+    "merge-file": "memory.store.merge_driver",
+    "team": "sidegraph_site.team.command",
+}
 _PEER_HOOKS = ("session-start", "pre-tool-use", "subagent-start", "stop")
 _OUR_PACKAGES = ("memory", "integrity")
 
@@ -88,7 +93,7 @@ def main() -> None:
     elif verb == "prepare-commit-msg":
         _never_failing(lambda: _run(verb, arguments[1:]))
     elif verb in VERBS:
-        _guarded(lambda: _run(verb, arguments[1:]))
+        guarded(lambda: _run(verb, arguments[1:]))
     elif verb in ("help", "-h", "--help"):
         print(usage())
     elif verb == "--version":
@@ -116,7 +121,7 @@ def manage() -> None:
         django.setup()
         execute_from_command_line()
 
-    _guarded(run)
+    guarded(run)
 
 
 def usage() -> str:
@@ -143,7 +148,7 @@ def _run(verb: str, arguments: list[str]) -> None:
 def _never_failing(run: Callable[[], None]) -> None:
     """Any exit status but 0 would abort the person's commit."""
     try:
-        _guarded(run)
+        guarded(run)
     except SystemExit as ending:
         if isinstance(ending.code, str):
             print(ending.code, file=sys.stderr)
@@ -151,7 +156,7 @@ def _never_failing(run: Callable[[], None]) -> None:
         print(f"sidegraph: no trailers were suggested ({type(error).__name__}).", file=sys.stderr)
 
 
-def _guarded(run: Callable[[], None]) -> None:
+def guarded(run: Callable[[], None]) -> None:
     """Ends with a sentence, not a traceback, for whatever a user can cause."""
     import io
 

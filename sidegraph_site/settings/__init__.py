@@ -4,16 +4,18 @@ from pathlib import Path
 
 from memory import limits
 from sidegraph_site import home
-from sidegraph_site.settings import access, database
+from sidegraph_site.settings import access, database, site
 from sidegraph_site.settings.access import *  # noqa: F403
 from sidegraph_site.settings.tasks import *  # noqa: F403
 
+SIDEGRAPH_SITE_URL = site.address()
 SIDEGRAPH_HOME = home.prepare()
-SECRET_KEY = home.secret_key(SIDEGRAPH_HOME)
+SECRET_KEY = site.secret_key() or home.secret_key(SIDEGRAPH_HOME)
+SECRET_KEY_FALLBACKS = site.listed("SIDEGRAPH_OLD_SECRET_KEYS")
 DEBUG = False
-# The address of a team site, with no closing slash. It is empty on a laptop.
-SIDEGRAPH_SITE_URL = ""
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = site.allowed_hosts(SIDEGRAPH_SITE_URL)
+CSRF_TRUSTED_ORIGINS = [SIDEGRAPH_SITE_URL] if SIDEGRAPH_SITE_URL else []
+globals().update(site.https(SIDEGRAPH_SITE_URL) | site.mail(SIDEGRAPH_SITE_URL))
 ROOT_URLCONF = "sidegraph_site.urls"
 WSGI_APPLICATION = "sidegraph_site.wsgi.application"
 

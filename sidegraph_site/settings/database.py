@@ -32,4 +32,8 @@ def chosen(home: Path) -> dict[str, Any]:
             "timeout": 120,
             "init_command": "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000",
         }
+    else:
+        # Connecting costs more than most answers. The check gets over a restart of the server.
+        database |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+        database["OPTIONS"] = {"connect_timeout": 5} | database.get("OPTIONS", {})
     return database

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -11,25 +10,18 @@ from pathlib import Path
 
 import pytest
 
+from sidegraph_site.team.processes import free_port as free_port
+from sidegraph_site.team.services import Postgres, ProgramMissing, Redis
 
-def missing(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+PASSWORD = "only-for-the-tests"
+
+
+def missing(how_to_get_it):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(str(how_to_get_it))
 
 
 def chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-
-
-def postgres_programs():
-    """Debian keeps them off the PATH."""
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    return found and Path(found).parent
-
-
-def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
 
 
 def wait_until(condition, what):
@@ -48,40 +40,29 @@ def running(command, **options):
             process.terminate()
 
 
+def redis_server(folder):
+    try:
+        return Redis(folder, PASSWORD)
+    except ProgramMissing as error:
+        missing(error)
+
+
+def postgres_server(folder):
+    try:
+        return Postgres(folder, PASSWORD, fsync="off")
+    except ProgramMissing as error:
+        missing(error)
+
+
 @contextmanager
 def redis():
     """Yields its URL."""
-    if not shutil.which("redis-server"):
-        missing("Redis")
-    port = free_port()
-
-    def listens():
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
-
-    with running(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]):
-        wait_until(listens, "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+    with tempfile.TemporaryDirectory() as folder, redis_server(Path(folder)) as server:
+        yield server.url
 
 
 @contextmanager
 def postgres():
     """Yields the URL of an empty database."""
-    if not (programs := postgres_programs()):
-        missing("PostgreSQL")
-    port = str(free_port())
-    # PostgreSQL refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as data:
-        if user:
-            shutil.chown(data, user)
-
-        def run(program, *arguments):
-            subprocess.run([programs / program, "-D", data, *arguments], user=user, cwd=data, check=True)
-
-        run("initdb", "-U", "tester", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
-        run("pg_ctl", "-w", "-o", f"-h 127.0.0.1 -p {port} -k '' -c fsync=off", "start")
-        try:
-            yield f"postgresql://tester@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    with tempfile.TemporaryDirectory() as folder, postgres_server(Path(folder, "postgres")) as server:
+        yield server.url

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from memory.management.base import Verb
+from sidegraph_site.team import command
+
+
+class Command(BaseCommand):
+    help = command.HELP
+    requires_system_checks = []
+    suppressed_base_arguments = Verb.suppressed_base_arguments
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        command.add_arguments(parser)
+
+    def handle(self, *args: Any, port: int | None, **options: Any) -> None:
+        command.run(port)
