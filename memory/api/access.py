@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rest_framework.authentication import BaseAuthentication
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
+from memory.actions import audit, throttling, tokens
+from memory.errors import NotAllowed
 from memory.git.files import user_name
-from memory.models import Repository
+from memory.models import Repository, Role
+from memory.recall import access
 from memory.store.events import Actor
 
 
@@ -28,13 +31,51 @@ class InProcess(BaseAuthentication):
         return (caller, None) if isinstance(caller, LocalCaller) else None
 
 
+class BearerToken(BaseAuthentication):
+    """`Authorization: Bearer sgt_…`. It comes before the session, so a cookie beside it adds no rights."""
+
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        # A proxy that signs people in may pass a token of its own along.
+        if not secret.strip().startswith(tokens.PREFIX) and request._request.user.is_authenticated:
+            return None
+        try:
+            user = tokens.present_token(secret.strip())
+        except tokens.BadToken as refusal:
+            # A good token is never held up by the bad ones of its neighbours.
+            throttling.spend("bad-token", throttling.caller(), refusal="Too many tokens were refused.")
+            audit.identify(None, "api")
+            audit.audit("token refused", refusal.cause)
+            raise
+        audit.identify(user, f"token {user.presented_token}")
+        return user, user.presented_token
+
+
+class Session(SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, None] | None:
+        if found := super().authenticate(request):
+            audit.identify(found[0], "api")
+        return found
+
+
 class MayUseMemory(BasePermission):
+    """What holds whatever the repository, so that a refusal here tells nothing about one."""
+
     def has_permission(self, request: Request, view: Any) -> bool:
         user: Any = request.user
-        if isinstance(user, LocalCaller):
-            return True
-        permission = "memory.view_decision" if view.read_only else "memory.change_decision"
-        return bool(user.is_staff and user.has_perm(permission))
+        if isinstance(user, LocalCaller) or not user.is_authenticated:
+            return bool(user.is_authenticated)
+        token = access.token_of(user)
+        caller = ("token", token.pk) if token else ("user", user.pk)
+        throttling.spend("api", *caller, refusal="There were too many requests.")
+        if token and view.role > Role.CONTRIBUTOR:
+            access.require(user, view.role)
+        if token and view.scope not in token.scopes:
+            raise NotAllowed(f"This token lacks the scope `{view.scope}`.", fix="Make one that has it.")
+        access.require(user, Role.READER)
+        return True
 
 
 def actor_of(request: Request, repository: Repository) -> Actor:
@@ -42,4 +83,4 @@ def actor_of(request: Request, repository: Repository) -> Actor:
     user: Any = request.user
     if isinstance(user, LocalCaller):
         return Actor(user_name(repository.root_path), user.via)
-    return Actor(user.get_full_name() or user.get_username(), "api")
+    return Actor(user.get_full_name() or user.get_username(), "api", email=user.email)

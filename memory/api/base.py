@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework.authentication import SessionAuthentication
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from memory.api import shapes
-from memory.api.access import InProcess, MayUseMemory
+from memory.api.access import BearerToken, InProcess, LocalCaller, MayUseMemory, Session
 from memory.api.fields import Arguments
-from memory.errors import NotFound
-from memory.models import Repository
+from memory.models import Repository, Role
+from memory.models.access import Scope
+from memory.recall import access
 from memory.store.encoding import Json
 
 Handler = TypeVar("Handler", bound=Callable[..., Response])
@@ -27,12 +28,25 @@ def described(
 
 
 class MemoryView(APIView):
-    authentication_classes = [SessionAuthentication, InProcess]
+    """A view declares the role that it needs in its repository, and the scope that a token must have."""
+
+    authentication_classes = [InProcess, BearerToken, Session]
     permission_classes = [MayUseMemory]
-    read_only: ClassVar[bool] = True
+    role: ClassVar[Role] = Role.READER
+    scope: ClassVar[Scope] = Scope.READ
+
+    @property
+    def is_local(self) -> bool:
+        user: Any = self.request.user
+        return isinstance(user, LocalCaller)
+
+    def repositories(self) -> QuerySet[Repository]:
+        """Those in which the caller has this view's role, their branches' rows included."""
+        return Repository.objects.all() if self.is_local else access.visible(self.request.user, self.role)
 
     def repository(self, slug: str) -> Repository:
-        try:
-            return Repository.objects.get(pk=slug)
-        except Repository.DoesNotExist:
-            raise NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.") from None
+        if not self.is_local:
+            return access.repository_for(self.request.user, slug, self.role)
+        if repository := Repository.objects.filter(pk=slug).first():
+            return repository
+        raise access.no_such_repository()

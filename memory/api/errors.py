@@ -7,6 +7,8 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from memory.actions.throttling import TooManyRequests
+from memory.actions.tokens import BadToken
 from memory.errors import Conflict, InvalidInput, NotAllowed, NotFound, SidegraphError, StoreUnavailable
 from memory.recall.text import one_line
 from memory.store.secrets import redacted
@@ -14,9 +16,11 @@ from memory.sync.writing import ChangePending
 
 _STATUSES = {
     InvalidInput: 400,
+    BadToken: 401,
     NotAllowed: 403,
     NotFound: 404,
     Conflict: 409,
+    TooManyRequests: 429,
     StoreUnavailable: 503,
     ChangePending: 202,
 }
@@ -25,7 +29,8 @@ _STATUSES = {
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, SidegraphError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        refusal = Response(_body(error.code, str(error)), 413 if error.code == "too-large" else status)
+        status = 413 if error.code == "too-large" else status
+        refusal = Response(_body(error.code, str(error)), status, headers=_headers(error))
         refusal.cause = error  # type: ignore[attr-defined]
         return refusal
     response = exception_handler(error, context)
@@ -34,6 +39,12 @@ def respond(error: Exception, context: dict[str, Any]) -> Response | None:
         code = "invalid" if is_invalid else str(getattr(error, "default_code", "error")).replace("_", "-")
         response.data = _body(code, explain(response.data if is_invalid else response.data["detail"]))
     return response
+
+
+def _headers(error: SidegraphError) -> dict[str, str]:
+    if isinstance(error, TooManyRequests):
+        return {"Retry-After": str(error.seconds)}
+    return {"WWW-Authenticate": 'Bearer realm="Sidegraph"'} if isinstance(error, BadToken) else {}
 
 
 def explain(detail: Any) -> str:

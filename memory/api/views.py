@@ -13,7 +13,8 @@ from memory.api.fields import Arguments, Choice, Count, Many, Switch
 from memory.api.prompts import PROMPTS, Prompt, PromptArguments
 from memory.api.tools import TOOLS, Tool
 from memory.api.tools.registry import Call
-from memory.models import Repository
+from memory.models import Role
+from memory.models.access import Scope
 from memory.recall import records
 from memory.store import schema
 from memory.store.events import Actor
@@ -41,7 +42,7 @@ class Repositories(MemoryView):
     @described("list_repositories", shapes.many(shapes.REPOSITORY))
     def get(self, request: Request) -> Response:
         """Every checkout that Sidegraph has been used in."""
-        return Response(list(Repository.objects.values("slug", "name", "root")))
+        return Response(list(self.repositories().filter(parent=None).values("slug", "name", "root")))
 
 
 class Records(MemoryView):
@@ -75,7 +76,7 @@ class OneRecord(MemoryView):
 
 
 class Sync(MemoryView):
-    read_only = False
+    role = Role.REVIEWER
 
     class Options(Arguments):
         dry_run = Switch("Say what would be done, and do nothing.")
@@ -87,7 +88,7 @@ class Sync(MemoryView):
 
 
 class Refresh(MemoryView):
-    read_only = False
+    role = Role.REVIEWER
 
     @described("refresh", shapes.having(queued=shapes.SWITCH), status=202)
     def post(self, request: Request, slug: str) -> Response:
@@ -100,7 +101,8 @@ class Refresh(MemoryView):
 
 def view_of(tool: Tool) -> type[APIView]:
     class ToolView(MemoryView):
-        read_only = tool.read_only
+        role = Role.READER if tool.read_only else Role.CONTRIBUTOR
+        scope = Scope.READ if tool.read_only else Scope.PROPOSE
 
         @described(tool.name, tool.result, tool.arguments, description=tool.description, tags=["tools"])
         def post(self, request: Request, slug: str) -> Response:

@@ -1,38 +1,122 @@
-"""Which repositories a person may see, and in what role. Every page and route asks here."""
+"""Which repositories a person may see, and in what role. Every page and route asks here.
 
+A user's roles are read once and kept on the user object, which lasts for one request.
+"""
+
+import re
 from typing import Any
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import Q, QuerySet
 
 from memory.errors import NotAllowed, NotFound
 from memory.models import Repository, Role
+from memory.models.access import Grant, Scope, Token
+from memory.store.encoding import storable
+
+# By slug. The key None is for every repository.
+Roles = dict[str | None, Role]
+
+LAPTOP_ACCOUNT = re.compile(r"local-[0-9a-f]{12}")
 
 
 def role_of(user: Any, repository: Repository) -> Role | None:
     """A branch's proposals go by the role in their repository."""
-    return _everywhere(user)
+    return _role_in(_roles(user), repository.parent_id or repository.pk)
+
+
+def has_role(user: Any, role: Role, repository: Repository | None = None) -> bool:
+    """This role or a higher one; with no repository, in at least one."""
+    held = role_of(user, repository) if repository else max(_roles(user).values(), default=None)
+    return (held or 0) >= role
+
+
+def may_enter(user: Any) -> bool:
+    """Whether the pages are open to this user at all."""
+    return is_usable(user) and token_of(user) is None and (user.is_staff or bool(_roles(user)))
+
+
+def runs_the_site(user: Any) -> bool:
+    """A superuser, who alone manages accounts, sets URLs and grants roles in every repository at once."""
+    return may_enter(user) and bool(user.is_superuser)
 
 
 def visible(user: Any, role: Role = Role.READER) -> QuerySet[Repository]:
     """Those in which the user has this role or a higher one, their branches' rows included."""
-    return Repository.objects.all() if (_everywhere(user) or 0) >= role else Repository.objects.none()
+    slugs = [slug for slug, held in _roles(user).items() if held >= role]
+    if None in slugs:
+        return Repository.objects.all()
+    return Repository.objects.filter(Q(pk__in=slugs) | Q(parent__in=slugs))
 
 
 def repository_for(user: Any, slug: str, role: Role = Role.READER) -> Repository:
     """To someone with no role in it, a repository is the same as one that does not exist."""
-    repository = visible(user).filter(pk=slug).first()
+    repository = visible(user).filter(pk=storable(slug)).first()
     if repository is None:
-        raise NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.")
-    if (role_of(user, repository) or 0) < role:
-        raise NotAllowed(f"This needs the role of {role.label.lower()}.", fix="Ask an administrator.")
+        raise no_such_repository()
+    require(user, role, repository)
     return repository
 
 
-def _everywhere(user: Any) -> Role | None:
-    if not (user.is_active and user.is_staff):
-        return None
+def require(user: Any, role: Role, repository: Repository | None = None) -> None:
+    if has_role(user, role, repository):
+        return
+    if token_of(user) and role > Role.CONTRIBUTOR:
+        raise NotAllowed("No token can do this.", fix="Ask a reviewer to do it in the pages.")
+    raise NotAllowed(f"This needs the role of {role.label.lower()}.", fix="Ask an administrator.")
+
+
+def no_such_repository() -> NotFound:
+    return NotFound("No repository has this slug.", fix="/api/v1/repositories/ lists them.")
+
+
+def is_usable(user: Any) -> bool:
+    """`serve` makes superusers that need no password. A database that moves to a team site keeps them."""
+    if not user.is_active:
+        return False
+    return not (settings.SIDEGRAPH_SITE_URL and LAPTOP_ACCOUNT.fullmatch(user.get_username()))
+
+
+def token_of(user: Any) -> Token | None:
+    """The token that this user came with, which narrows every answer of this module."""
+    return getattr(user, "presented_token", None)
+
+
+def forget(user: Any) -> None:
+    """Read this user's roles anew when next asked."""
+    user.known_roles = None
+
+
+def _roles(user: Any) -> Roles:
+    if not is_usable(user):
+        return {}
+    if getattr(user, "known_roles", None) is None:
+        token, granted = token_of(user), _granted(user)
+        user.known_roles = _narrowed(granted, token) if token else granted
+    roles: Roles = user.known_roles
+    return roles
+
+
+def _role_in(roles: Roles, slug: str) -> Role | None:
+    return max((roles[key] for key in (slug, None) if key in roles), default=None)
+
+
+def _granted(user: Any) -> Roles:
     if user.is_superuser:
-        return Role.ADMINISTRATOR
-    if user.has_perm("memory.change_decision"):
-        return Role.REVIEWER
-    return Role.READER if user.has_perm("memory.view_decision") else None
+        return {None: Role.ADMINISTRATOR}
+    grants = Grant.objects.filter(Q(user=user.pk) | Q(group__in=user.groups.all()))
+    held = [*grants.values_list("repository", "role"), *_by_permission(user)]
+    return {slug: Role(role) for slug, role in sorted(held, key=lambda pair: pair[1])}
+
+
+def _by_permission(user: Any) -> list[tuple[None, Role]]:
+    """Two of Django's permissions give staff a role in every repository."""
+    worth = {"memory.view_decision": Role.READER, "memory.change_decision": Role.REVIEWER}
+    return [(None, role) for name, role in worth.items() if user.is_staff and user.has_perm(name)]
+
+
+def _narrowed(roles: Roles, token: Token) -> Roles:
+    most = Role.READER if token.scopes == [Scope.READ] else Role.CONTRIBUTOR
+    if token.repositories:
+        roles = {slug: role for slug in token.repositories if (role := _role_in(roles, slug))}
+    return {slug: min(role, most) for slug, role in roles.items()}

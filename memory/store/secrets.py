@@ -45,6 +45,7 @@ _RULES = (
         r"(?:glpat-|sk-|pypi-|xox[abeprs]-|xapp-)(?=[\w-]{0,40}[A-Z0-9])[\w-]{16,}",
         *("glpat-", "sk-", "pypi-", "xox", "xapp-"),
     ),
+    _token(r"sgt_[0-9a-f]{20,}", "sgt_"),  # Our own.
     _token(r"AIza[\w-]{30,}", "aiza"),
     _token(r"SG\.[\w-]{16,}\.[\w-]{16,}", "sg."),
     _token(r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}", "eyj"),
