@@ -1,4 +1,7 @@
-"""The one door to git: no prompts, no network, no optional locks, none of the repository's programs."""
+"""The one door to git: no prompts, no optional locks, none of the repository's programs.
+
+There is no network either, but for `remotes`, which names the transports that it may use.
+"""
 
 import os
 import signal
@@ -12,6 +15,7 @@ from typing import Self
 from memory.errors import SidegraphError
 
 TIMEOUT_SECONDS = 30.0
+_TRANSCRIPT_BYTES = 4096
 
 # Every other GIT_ variable is dropped: inside a hook they describe some other operation, or repository.
 _INHERITED = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
@@ -54,9 +58,10 @@ class GitError(SidegraphError):
 
     code = "git"
 
-    def __init__(self, cause: str, *, fix: str = "", status: int | None = None) -> None:
+    def __init__(self, cause: str, *, fix: str = "", status: int | None = None, transcript: str = "") -> None:
         super().__init__(cause, fix=fix)
         self.status = status  # None when git did not run to its end.
+        self.transcript = transcript  # All its messages, and then the end of its output.
 
 
 class GitTimeout(GitError):
@@ -117,7 +122,10 @@ class Process:
             self.close()
         if self.child.returncode:
             reason = errors.decode(errors="replace").strip().partition("\n")[0] or "no reason given"
-            raise GitError(f"git {self.command} failed: {reason}", status=self.child.returncode)
+            transcript = (errors + output[-_TRANSCRIPT_BYTES:]).decode(errors="replace")
+            raise GitError(
+                f"git {self.command} failed: {reason}", status=self.child.returncode, transcript=transcript
+            )
         return output
 
     def kill(self) -> None:

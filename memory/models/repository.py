@@ -18,6 +18,12 @@ class Repository(models.Model):
     # Set for the proposals on one unmerged branch of a hosted repository.
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="branches")
     branch = models.TextField(blank=True)
+    gone_at = models.DateTimeField(
+        null=True, blank=True, editable=False, help_text="When the branch was deleted, or rewritten."
+    )
+    # What the rows of a hosted repository follow from. Its readers look at neither git nor the store.
+    commit = models.CharField(max_length=64, blank=True, editable=False)
+    policy = models.JSONField(default=dict, editable=False)
 
     # How the store's folders and git's files looked when they were last read.
     store_marks = models.JSONField(default=dict, editable=False)
