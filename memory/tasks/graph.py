@@ -1,30 +1,26 @@
 """Refreshing the code graph."""
 
-from typing import Any
+from django.conf import settings
 
-from kombu.exceptions import OperationalError
-
-from memory.errors import SidegraphError
-from memory.tasks.application import app
-
-
-@app.task(name="memory.refresh_graph", acks_late=True)  # type: ignore[untyped-decorator]
-def refresh_graph(repository_slug: str) -> dict[str, Any]:
-    """Bring a repository's code graph up to date. Safe to run twice."""
-    # A worker imports this module before Django has loaded the models.
-    from memory.actions.upkeep import refresh
-    from memory.models import Repository
-
-    return refresh(Repository.objects.get(pk=repository_slug))
+from memory.actions import runs as ledger
+from memory.actions import upkeep
+from memory.models import Repository, TaskRun
+from memory.store.encoding import Json
+from memory.tasks import runs
+from memory.tasks.broker import BrokerDown
 
 
-def request_refresh(repository_slug: str) -> dict[str, Any] | None:
+@runs.job(TaskRun.Job.REFRESH, name="memory.refresh_graph", seconds=1800)
+def refresh_graph(repository: Repository) -> Json:
+    """Bring a repository's code graph up to date."""
+    return upkeep.refresh(repository)
+
+
+def request_refresh(repository_slug: str) -> Json | None:
     """The refresh's report; or None where there is a broker, and a worker will do it."""
-    try:
-        result = refresh_graph.delay(repository_slug)
-    except OperationalError as error:
-        raise SidegraphError(
-            f"The broker cannot be reached ({type(error).__name__}).",
-            fix="Start it, or unset SIDEGRAPH_BROKER_URL.",
-        ) from None
-    return result.result if app.conf.task_always_eager else None
+    if settings.CELERY_TASK_ALWAYS_EAGER:
+        report: Json = refresh_graph(repository_slug)
+        return report
+    if not runs.wake(ledger.enqueue(TaskRun.Job.REFRESH, Repository.objects.get(pk=repository_slug))):
+        raise BrokerDown
+    return None

@@ -8,13 +8,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 import waitress
-from django.db import connection
+from django.conf import settings
 
 from memory import admin
 from memory.errors import InvalidInput, SidegraphError
 from memory.git.files import user_name
 from memory.management.base import RepositoryVerb
-from memory.models import Repository
+from memory.models import Repository, TaskRun
 from memory.views import sign_in
 
 HOST = "127.0.0.1"
@@ -39,7 +39,7 @@ class Command(RepositoryVerb):
         self.say(site + sign_in.issue(reviewer))
         self.stdout.flush()
         self.warn(f"Serving {repository.name} at {site}/. The link signs you in once. Ctrl-C stops.")
-        threading.Thread(target=self._refresh, args=[repository.pk], daemon=True).start()
+        _start_jobs(repository)
         if not no_browser and _has_desktop():
             # A link of its own, so that the printed one still works.
             threading.Thread(
@@ -47,15 +47,14 @@ class Command(RepositoryVerb):
             ).start()
         server.run()
 
-    def _refresh(self, slug: str) -> None:
-        from memory.tasks import request_refresh
 
-        try:
-            request_refresh(slug)
-        except SidegraphError as error:
-            self.warn(f"The code graph was not refreshed. {error}")
-        finally:
-            connection.close()
+def _start_jobs(repository: Repository) -> None:
+    from memory.tasks import runs, schedule
+
+    if settings.CELERY_TASK_ALWAYS_EAGER:
+        schedule.follow_in_threads()
+    # A snapshot follows it, even if it fails.
+    runs.request(TaskRun.Job.REFRESH, repository)
 
 
 def _listen(port: int | None) -> Any:
