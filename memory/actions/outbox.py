@@ -1,9 +1,14 @@
 """Rows to files: writing the changes that wait in the outbox. One that no longer fits is never forced."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+
+from django.db import transaction
 
 from memory import system
 from memory.actions import maintain, review
+from memory.actions.audit import audit
 from memory.actions.capture import capture
 from memory.actions.domains import propose_domain
 from memory.actions.drafts import DecisionDraft, DomainDraft, FactDraft
@@ -14,16 +19,19 @@ from memory.recall.refs import Ref
 from memory.store import writer
 from memory.store.encoding import Json
 from memory.store.events import Actor
-from memory.sync import freshness, writing
+from memory.sync import freshness, outgoing, staged, writing
 
 
 def push(repository: Repository, *, dry_run: bool = False) -> list[Json]:
     """Each pending change, with its outcome: written, conflict, waiting, or in a dry run would-write."""
-    if not repository.pending_changes.exists():
+    changes = repository.pending_changes.all()
+    if repository.is_hosted:  # Its files are the publisher's. A script's save becomes such a change here.
+        changes = changes.filter(files__isnull=True)
+    if not changes.exists():
         return []
     results = []
-    with system.locked(repository.store_path):
-        for pending in repository.pending_changes.all():
+    with system.locked(repository.store_path), writing.collecting():
+        for pending in changes:
             result: Json = {
                 "id": pending.pk,
                 "summary": pending.summary,
@@ -48,11 +56,67 @@ def push(repository: Repository, *, dry_run: bool = False) -> list[Json]:
 
 def discard(repository: Repository, number: int) -> str:
     """Give up a pending change, and return its summary."""
-    pending = repository.pending_changes.filter(pk=number).first()
-    if pending is None:
-        raise NotFound(f"There is no pending change {number}.", fix="`sidegraph sync --dry-run` lists them.")
-    pending.delete()
-    return pending.summary
+    return withdraw(repository, number).summary
+
+
+def withdraw(repository: Repository, number: int, *, by: Actor | None = None) -> PendingChange:
+    """Take back a change before it reaches the files. One in a pull request is taken out of it."""
+    with _held(repository, number) as change:
+        if change.is_being_pushed:
+            raise Conflict(
+                f"Change {number} is being pushed, so it may be published already.",
+                fix="Look again once the remote has answered.",
+            )
+        if change.is_in_pull_request:
+            change.is_withdrawn = True
+            change.save(update_fields=["is_withdrawn"])
+            outgoing.announce(repository)
+        elif change.state == PendingChange.State.PUBLISHED:
+            raise Conflict(
+                f"Change {number} is published, in {change.commit[:10]}.",
+                fix="Take it back on the record's page, or revert that commit.",
+            )
+        else:
+            PendingChange.objects.filter(pk=number).delete()
+        audit("change withdrawn", change.summary, repository=change.repository, by=by.name if by else "")
+    return change
+
+
+def retry(repository: Repository, number: int) -> PendingChange:
+    """Have a failed change looked at again. It is still written only if its record is as it was seen."""
+    with _held(repository, number) as change:
+        if change.state == PendingChange.State.PUBLISHED:
+            raise Conflict(f"Change {number} is published already.")
+        if change.conflict and (newer := outgoing.in_flight_for(repository, change.about)):
+            raise outgoing.InFlight(newer)
+        change.state, change.error, change.conflict = PendingChange.State.PENDING, "", ""
+        change.save(update_fields=["state", "error", "conflict"])
+        audit("change retried", change.summary, repository=change.repository)
+        if repository.is_hosted:
+            outgoing.announce(repository)
+    return change
+
+
+def forget(repository: Repository, number: int) -> PendingChange:
+    """Drop the copy of a published change, so that rewriting history to remove it does not bring it back."""
+    with _held(repository, number) as change:
+        if not (change.landed_at or change.is_reverted):
+            raise Conflict(f"Change {number} is not in the default branch.", fix="Withdraw it instead.")
+        PendingChange.objects.filter(pk=number).delete()
+        audit("change forgotten", change.summary, repository=change.repository)
+    return change
+
+
+@contextmanager
+def _held(repository: Repository, number: int) -> Iterator[PendingChange]:
+    """A change that the publisher cannot pick up until the block ends."""
+    with transaction.atomic():
+        outgoing.hold_outbox(repository)
+        change = outgoing.home_of(repository).pending_changes.filter(pk=number).first()
+        if change is None:
+            where = "The outbox in the admin" if repository.is_hosted else "`sidegraph sync --dry-run`"
+            raise NotFound(f"There is no pending change {number}.", fix=f"{where} lists them.")
+        yield change
 
 
 def _write(repository: Repository, pending: PendingChange, *, dry_run: bool) -> None:
@@ -69,10 +133,10 @@ def _write(repository: Repository, pending: PendingChange, *, dry_run: bool) -> 
         freshness.catch_up(repository)
     files = {}
     for file in pending.files or ():
-        state = writing.state_of(repository, file["path"])
+        state = staged.state_of(repository, file["path"])
         if state == file["before"]:
             files[file["path"]] = file["text"]
-        elif state != writing.text_state(file["text"]):
+        elif state != staged.text_state(file["text"]):
             raise Conflict(
                 f"{file['path']} has changed since.", fix="Make the change again, and discard this one."
             )

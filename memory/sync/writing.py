@@ -2,26 +2,30 @@
 
 import errno
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from django.db.models import Max
 from ulid import ULID
 
 from memory import limits, system
-from memory.errors import Conflict, InvalidInput, SidegraphError, StoreUnavailable
+from memory.errors import Conflict, InvalidInput, NotFound, SidegraphError, StoreUnavailable
 from memory.graph.places import Place
 from memory.models import Event, PendingChange, Repository
 from memory.store import config, encoding, events, marker, schema, times, writer
 from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import Folder, Key
-from memory.sync import freshness, inbound
+from memory.sync import freshness, inbound, outgoing
 from memory.sync.load import checksum, stored_value
 from memory.sync.scan import OURS, Scan
+from memory.sync.signals import changed
+from memory.sync.staged import StagedFile, record_ids, state_of
 
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
+_collected: ContextVar[list[PendingChange] | None] = ContextVar("collected", default=None)
 
 
 class ChangePending(SidegraphError):
@@ -29,23 +33,30 @@ class ChangePending(SidegraphError):
 
     code = "pending"
 
+    def __init__(self, cause: str, *, fix: str = "", change: PendingChange) -> None:
+        super().__init__(cause, fix=fix)
+        self.change, self.number = change, change.pk
+
 
 class Change:
     """Files that will be written together."""
 
-    def __init__(self, repository: Repository, by: Actor) -> None:
+    def __init__(self, repository: Repository, by: Actor, *, earlier_ids: Sequence[str] = ()) -> None:
         self.repository = repository
         self.by = by
         self.config = config.load(repository.store_path)
         self.now = times.now()
         # The id and descriptor of each entity that this change creates, by identity.
         self.new_entities: dict[str, tuple[str, Place]] = {}
+        self.new_ids: list[str] = []
+        self._earlier_ids = iter(earlier_ids)
         self._new: dict[Key, Any] = {}
         self._replaced: dict[Key, Any] = {}
         self._last_event = ""
 
     def new_id(self) -> str:
-        return str(ULID())
+        self.new_ids.append(next(self._earlier_ids, "") or str(ULID()))
+        return self.new_ids[-1]
 
     def read(self, key: Key) -> Any:
         """An object as this change leaves it, unknown fields included; None if there is none."""
@@ -132,10 +143,30 @@ def writing(
     """All of the block's changes reach the files and the mirror, or none does.
 
     `about` names the records whose files must be read afresh, even if they were edited in place. Where the
-    store is read-only, the change goes to the outbox and ChangePending is raised; a retry, known by its
-    `retry_key` or else its summary, is kept once.
+    store is read-only or hosted, the change goes to the outbox and ChangePending is raised; a retry, known
+    by its `retry_key` or else its summary, is kept once.
     """
     marker.check(repository.store_path)
+    way = _to_the_remote if repository.is_hosted else _to_the_files
+    with way(repository, by, summary, about, retry_key or summary) as change:
+        yield change
+
+
+@contextmanager
+def collecting() -> Iterator[list[PendingChange]]:
+    """Let actions on a hosted repository return their results. The caller must show these as pending."""
+    changes: list[PendingChange] = []
+    token = _collected.set(changes)
+    try:
+        yield changes
+    finally:
+        _collected.reset(token)
+
+
+@contextmanager
+def _to_the_files(
+    repository: Repository, by: Actor, summary: str, about: Collection[str], retry_key: str
+) -> Iterator[Change]:
     with system.locked(repository.store_path):
         freshness.catch_up(repository, records=about)
         change = Change(repository, by)
@@ -149,31 +180,71 @@ def writing(
                     f"The store could not be written: {error.strerror}.",
                     fix="Remove the cause, and try again.",
                 ) from None
-            subject = checksum((retry_key or summary).encode())
-            queued = [
-                {"path": path, "text": text, "before": state_of(repository, path)}
-                for path, text in files.items()
-            ]
             pending = PendingChange.queue(
-                repository, subject=subject, summary=summary, author=by.name, files=queued
+                repository,
+                subject=checksum(retry_key.encode()),
+                summary=summary,
+                author=by.name,
+                files=[file._asdict() for file in _staged(repository, files)],
             )
+            _tell(change, summary, files, is_pending=True)
             raise ChangePending(
                 f"The store is read-only, so this is not done: it waits as pending change {pending.pk}.",
                 fix="Run `sidegraph sync` once the store can be written.",
+                change=pending,
             ) from None
+    if files:
+        _tell(change, summary, files, is_pending=False)
 
 
-def state_of(repository: Repository, path: str) -> str:
-    """A checksum of the object at a loose file's path, whether it is loose or packed."""
-    folder, _, name = path.partition("/")
-    try:
-        return text_state(encoding.serialise(stored_value(repository, Key(Folder(folder), name[:-5]))))
-    except Damaged as damage:
-        return str(damage)
+@contextmanager
+def _to_the_remote(
+    repository: Repository, by: Actor, summary: str, about: Collection[str], retry_key: str
+) -> Iterator[Change]:
+    subject = outgoing.subject_of(retry_key, about)
+    with system.locked(repository.store_path):
+        freshness.catch_up(repository, records=about)
+        change = Change(repository, by, earlier_ids=outgoing.ids_of_earlier_try(repository, subject))
+        try:
+            yield change
+        except NotFound:
+            creating = outgoing.in_flight_for(repository, about)
+            if creating and not set(about).isdisjoint(creating.new_ids):
+                raise outgoing.InFlight(creating) from None
+            raise
+        if not (files := change.files()):
+            return
+        pending, is_new = outgoing.queue(
+            repository,
+            by,
+            _staged(repository, files),
+            summary=summary,
+            subject=subject,
+            new_ids=change.new_ids,
+        )
+    if is_new:
+        _tell(change, summary, files, is_pending=True)
+    outgoing.announce(repository)
+    if (collected := _collected.get()) is None:
+        raise ChangePending(pending_note(pending), change=pending)
+    collected.append(pending)
 
 
-def text_state(text: str) -> str:
-    return checksum(text.encode())
+def pending_note(change: PendingChange) -> str:
+    """What to tell the author of a change to a hosted repository."""
+    when = f"the branch {change.branch} is merged" if change.awaits_merge else "it reaches the default branch"
+    return f"This is pending, as change {change.pk}: it takes effect when {when}."
+
+
+def _tell(change: Change, summary: str, files: dict[str, str], *, is_pending: bool) -> None:
+    about = record_ids(StagedFile(path, text, "") for path, text in files.items())
+    changed.send(
+        None, repository=change.repository, by=change.by, summary=summary, about=about, is_pending=is_pending
+    )
+
+
+def _staged(repository: Repository, files: dict[str, str]) -> list[StagedFile]:
+    return [StagedFile(path, text, state_of(repository, path)) for path, text in files.items()]
 
 
 def write_files(repository: Repository, files: dict[str, str]) -> None:
