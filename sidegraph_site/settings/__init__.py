@@ -6,6 +6,7 @@ from memory import limits
 from sidegraph_site import home
 from sidegraph_site.settings import access, database, site
 from sidegraph_site.settings.access import *  # noqa: F403
+from sidegraph_site.settings.hosting import *  # noqa: F403
 from sidegraph_site.settings.tasks import *  # noqa: F403
 
 SIDEGRAPH_SITE_URL = site.address()
@@ -16,6 +17,8 @@ DEBUG = False
 ALLOWED_HOSTS = site.allowed_hosts(SIDEGRAPH_SITE_URL)
 CSRF_TRUSTED_ORIGINS = [SIDEGRAPH_SITE_URL] if SIDEGRAPH_SITE_URL else []
 globals().update(site.https(SIDEGRAPH_SITE_URL) | site.mail(SIDEGRAPH_SITE_URL))
+SIDEGRAPH_DIGEST_WEBHOOK = site.digest_webhook()
+SIDEGRAPH_DIGEST_QUEUE_DAYS = site.digest_queue_days()
 ROOT_URLCONF = "sidegraph_site.urls"
 WSGI_APPLICATION = "sidegraph_site.wsgi.application"
 
@@ -36,6 +39,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "sidegraph_site.middleware.ContentSecurityPolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    *(["sidegraph_site.team.timing.TimedRequests"] if SIDEGRAPH_SITE_URL else []),
     "sidegraph_site.middleware.ReadyDatabase",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -93,6 +93,20 @@ def mail(site_url: str) -> dict[str, Any]:
     }
 
 
+def digest_webhook() -> str:
+    if text := os.environ.get("SIDEGRAPH_DIGEST_WEBHOOK", "").strip():
+        _url("SIDEGRAPH_DIGEST_WEBHOOK", text, ("https", "http"), "https://chat.example.com/hooks/SECRET")
+    return text
+
+
+def digest_queue_days() -> int:
+    """A queue is old when a proposal has waited this long."""
+    text = os.environ.get("SIDEGRAPH_DIGEST_QUEUE_DAYS", "").strip() or "3"
+    if not (text.isdecimal() and len(text) <= 4):
+        raise SidegraphError("SIDEGRAPH_DIGEST_QUEUE_DAYS is not a number of days.", fix="Give 0 to 9999.")
+    return int(text)
+
+
 def _url(name: str, text: str, schemes: tuple[str, ...], example: str) -> SplitResult:
     try:
         url = urlsplit(text)

@@ -2,7 +2,9 @@
 
 import gc
 import os
+import shutil
 import sys
+import tempfile
 from typing import Any
 
 from memory.errors import SidegraphError
@@ -40,9 +42,15 @@ def _start() -> None:
         sys.exit(f"sidegraph: {error}")
 
 
+def on_exit(server: Any) -> None:
+    shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"], ignore_errors=True)
+
+
 def when_ready(server: Any) -> None:
     # A collection in a worker would touch, and so copy, every page that it shares with the others.
     gc.freeze()
 
 
 _start()
+# Each worker keeps its counts of requests here, so that any of them can answer /metrics for all.
+os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="sidegraph-metrics-")
