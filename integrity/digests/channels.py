@@ -71,7 +71,7 @@ def _paragraph(news: News) -> str:
 
 
 def _chat_line(news: News) -> str:
-    """Chat services obey mentions and links in a text, so it holds nothing that a record or a branch chose."""
+    """Chat services obey mentions and links in a text, so it holds nothing from a record or a branch."""
     name = re.sub(r"[^\w .-]", " ", news.repository.name)
     parts = [f"{state.id} is now {state.severity}." for state in news.worse]
     parts += [_queue_sentence(news)] if news.days_waited is not None else []

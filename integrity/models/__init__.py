@@ -1,5 +1,5 @@
 """What is kept of the memory's health over time. None of it is in the files."""
 
-from integrity.models import digests, reports, snapshots
+from integrity.models import digests, maps, reports, snapshots
 
-__all__ = ["digests", "reports", "snapshots"]
+__all__ = ["digests", "maps", "reports", "snapshots"]

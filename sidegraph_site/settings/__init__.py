@@ -19,6 +19,8 @@ CSRF_TRUSTED_ORIGINS = [SIDEGRAPH_SITE_URL] if SIDEGRAPH_SITE_URL else []
 globals().update(site.https(SIDEGRAPH_SITE_URL) | site.mail(SIDEGRAPH_SITE_URL))
 SIDEGRAPH_DIGEST_WEBHOOK = site.digest_webhook()
 SIDEGRAPH_DIGEST_QUEUE_DAYS = site.digest_queue_days()
+# The page for trying seeds shows the tool hook's own words, and integrity may not import the clients.
+SIDEGRAPH_HOOK_PREVIEW = "sidegraph_site.hook_preview.on_reading"
 ROOT_URLCONF = "sidegraph_site.urls"
 WSGI_APPLICATION = "sidegraph_site.wsgi.application"
 

@@ -34,6 +34,7 @@ class Site:
             "SIDEGRAPH_DATABASE_URL": postgres.url,
             "SIDEGRAPH_BROKER_URL": redis.url,
             "SIDEGRAPH_GIT_TRANSPORTS": "file",
+            "TMPDIR": str(folder),
             **settings,
         }
         self.web = servers.web(self.env, port)
