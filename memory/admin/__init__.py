@@ -1,6 +1,6 @@
 """The admin, where people read the memory and give verdicts. It changes nothing except through actions."""
 
-from memory.admin import access, links, outbox, records, remotes, review, runs, writing
+from memory.admin import access, links, outbox, parts, records, remotes, review, runs, writing
 from memory.admin.site import site
 
-__all__ = ["access", "links", "outbox", "records", "remotes", "review", "runs", "site", "writing"]
+__all__ = ["access", "links", "outbox", "parts", "records", "remotes", "review", "runs", "site", "writing"]

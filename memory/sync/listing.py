@@ -3,6 +3,7 @@
 import os
 import secrets
 import stat
+import threading
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ from memory.sync import tables
 # Up to this many files and folders, every read looks at all of them: about 3 ms for each thousand.
 WATCHED_IN_FULL = 5000
 USUAL_GRAPHIFY_FILE = "graphify-out/graph.json"
-_REMEMBERED_REPOSITORIES = 8
+_REMEMBERED_REPOSITORIES = 256
 
 
 @dataclass
@@ -35,12 +36,17 @@ class Listing:
     blobs: dict[str, str]  # Every file; "" until it has been hashed.
     parse_keys: dict[str, str]  # The files whose terms are in the index.
 
+    @property
+    def is_watched_in_full(self) -> bool:
+        return len(self.stamps) <= WATCHED_IN_FULL
+
     @cached_property
     def unparsed_sources(self) -> list[str]:
         return [path for path in self.blobs if path not in self.parse_keys and language_of(path)]
 
 
-_listings: dict[str, Listing] = {}
+_listings: dict[str, Listing] = {}  # The least recently used is first.
+_remembering = threading.Lock()
 
 
 def own_graphify_file(repository: Repository) -> Path:
@@ -61,18 +67,22 @@ def graphify_file(repository: Repository) -> Path:
 def current(repository: Repository, *, everything: bool, paths: Collection[str]) -> tuple[Listing, bool]:
     """The listing, and whether every file in it was just checked. `paths` always are."""
     listing = remembered(repository)
-    in_full = len(listing.stamps) <= WATCHED_IN_FULL
-    root = repository.root
-    unlisted = [path for path in paths if path not in listing.blobs and _is_plain_file(root, path)]
-    watched = listing.stamps if in_full else [path for path in paths if path in listing.blobs]
-    if (
-        everything
-        or unlisted
-        or _marks(repository) != repository.tree_marks
-        or _any_changed(root, watched, listing.stamps)
-    ):
+    unlisted = [path for path in paths if path not in listing.blobs and _is_plain_file(repository.root, path)]
+    if everything or unlisted or is_outdated(repository, listing, paths):
         return _rescan(repository, unlisted), True
-    return listing, in_full
+    return listing, listing.is_watched_in_full
+
+
+def is_outdated(repository: Repository, listing: Listing, paths: Collection[str]) -> bool:
+    """Writes nothing. In a checkout too large to watch in full, only `paths` are looked at."""
+    in_full = listing.is_watched_in_full
+    watched = listing.stamps if in_full else [path for path in paths if path in listing.blobs]
+    return has_git_moved(repository) or _any_changed(repository.root, watched, listing.stamps)
+
+
+def has_git_moved(repository: Repository) -> bool:
+    """Whether HEAD, the index or the ignore rules differ from when the files were listed."""
+    return bool(_marks(repository) != repository.tree_marks)
 
 
 def remembered(repository: Repository) -> Listing:
@@ -87,7 +97,7 @@ def remembered(repository: Repository) -> Listing:
             {path: blob for path, _, blob, _ in rows if not path.endswith("/")},
             {path: key for path, _, _, key in rows if key},
         )
-        _remember(repository, listing)
+    _remember(repository, listing)
     return listing
 
 
@@ -113,9 +123,11 @@ def save(repository: Repository, listing: Listing, paths: Collection[str], **col
 
 
 def _remember(repository: Repository, listing: Listing) -> None:
-    if len(_listings) >= _REMEMBERED_REPOSITORIES:
-        _listings.clear()
-    _listings[repository.pk] = listing
+    with _remembering:
+        _listings.pop(repository.pk, None)
+        _listings[repository.pk] = listing
+        if len(_listings) > _REMEMBERED_REPOSITORIES:
+            del _listings[next(iter(_listings))]
 
 
 def _marks(repository: Repository) -> dict[str, str]:
