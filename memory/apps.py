@@ -1,5 +1,24 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import post_save
+
+
+def _publish(*, repository: Any, **_: Any) -> None:
+    # Celery is slow to import, and most processes never publish.
+    from memory.tasks.publishing import request_publish
+
+    request_publish(repository)
 
 
 class MemoryConfig(AppConfig):
     name = "memory"
+
+    def ready(self) -> None:
+        from memory.actions import accounts, audit
+        from memory.sync import signals
+
+        signals.changed.connect(audit.audit_change)
+        signals.publishing_due.connect(_publish)
+        post_save.connect(accounts.audit_account, settings.AUTH_USER_MODEL)

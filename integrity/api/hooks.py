@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from memory import limits
 from memory.api.base import MemoryView
 from memory.api.fields import Arguments, Many, Text
+from memory.errors import NotAllowed
 from memory.recall.briefing import cards, changes, named, overview
 from memory.store.encoding import Json
 from memory.sync import freshness
@@ -18,6 +19,11 @@ _MOST_CARDS = 150_000
 class HookView(MemoryView):
     # They are internal, and describing them would load the schema's generator for every hook.
     schema = None
+
+    def check_permissions(self, request: Request) -> None:
+        # They speak of the caller's own working tree, and keep files beside it.
+        if not self.is_local:
+            raise NotAllowed("The hooks' routes are not served over HTTP.", fix="Run `sidegraph hook`.")
 
 
 class Known(Arguments):

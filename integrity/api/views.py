@@ -13,6 +13,8 @@ from memory.api import shapes
 from memory.api.base import MemoryView, described
 from memory.api.fields import Arguments, Count, Text
 from memory.api.shapes import MAYBE_TEXT, TEXT, having, many
+from memory.errors import InvalidInput
+from memory.store.layout import Project
 
 _TAGS = ["health"]
 _AGAINST = OpenApiParameter("against", str)
@@ -39,7 +41,19 @@ class Compared(Arguments):
     against = Text("Also report what was deleted or rewritten since this revision.", default=None)
 
 
-class Health(MemoryView):
+class ComparingView(MemoryView):
+    def project(self, slug: str, against: str | None) -> Project:
+        repository = self.repository(slug)
+        # It walks the history of the site's clone in this request, at a cost that the caller chooses.
+        if against is not None and repository.is_hosted:
+            raise InvalidInput(
+                "`against` cannot be used on a hosted repository.",
+                fix="Run `sidegraph verify --against` in a clone.",
+            )
+        return repository.project
+
+
+class Health(ComparingView):
     class Query(Compared):
         stale_days = Count("A proposal older than this is a finding.", default=STALE_DAYS)
 
@@ -47,15 +61,15 @@ class Health(MemoryView):
     def get(self, request: Request, slug: str) -> Response:
         """Violations, findings, and each check that found a problem or did not run."""
         query = self.Query.checked(request.query_params.dict())
-        return Response(diagnose(self.repository(slug).project, **query).as_json())
+        return Response(diagnose(self.project(slug, query["against"]), **query).as_json())
 
 
-class Verify(MemoryView):
+class Verify(ComparingView):
     @described("verify", VERIFIED, parameters=[_AGAINST], tags=_TAGS)
     def get(self, request: Request, slug: str) -> Response:
         """Where the store's files break the format's rules."""
         query = Compared.checked(request.query_params.dict())
-        return Response(verify(self.repository(slug).project, **query).as_json())
+        return Response(verify(self.project(slug, query["against"]), **query).as_json())
 
 
 class Stats(MemoryView):

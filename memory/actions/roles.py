@@ -28,4 +28,4 @@ def grant_role(holder: User | Group, role: Role, repository: Repository | None) 
 
 def revoke_role(grant: Grant) -> None:
     audit("role revoked", grant, repository=grant.repository)
-    grant.delete()
+    Grant.objects.filter(pk=grant.pk).delete()

@@ -6,6 +6,8 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -26,7 +28,8 @@ class TooManyRequests(SidegraphError):
     code = "throttled"
 
     def __init__(self, cause: str, seconds: int) -> None:
-        super().__init__(cause, fix=f"Try again in {counted(seconds, 'second')}.")
+        wait = counted(seconds, "second") if seconds < 120 else counted(math.ceil(seconds / 60), "minute")
+        super().__init__(cause, fix=f"Try again in {wait}.")
         self.seconds = seconds
 
 
@@ -57,6 +60,25 @@ def caller() -> str:
     """The address that this request counts against. One IPv6 customer has a whole /64 to choose from."""
     address = audit.address()
     return str(ipaddress.ip_network((address, 64), strict=False)) if ":" in address else address
+
+
+@contextmanager
+def signing_in(name: str) -> Iterator[None]:
+    """Around the check of a password. The try is counted first, so that many at once gain nothing.
+
+    An account that is being guessed at from many addresses gives each of them one try. So nobody can lock
+    its owner out from elsewhere.
+    """
+    name, address, refusal = name.casefold(), caller(), "Too many attempts to sign in have failed."
+    spend("sign-in-address", address, refusal=refusal)
+    here = hit("sign-in", name, address)
+    if here.is_over or (hit("sign-in-account", name).is_over and here.hits > 1):
+        hit("sign-in-address", address, step=-1)  # One person's retries must not shut out an office.
+        raise TooManyRequests(refusal, here.seconds_left)
+    yield
+    hit("sign-in", name, address, step=-here.hits)
+    hit("sign-in-address", address, step=-1)
+    hit("sign-in-account", name, step=-1)
 
 
 class LocalCounts:

@@ -18,7 +18,7 @@ from memory.recall.text import echo
 from memory.store.encoding import storable
 
 PREFIX = "sgt_"
-USUAL_DAYS = 90
+_USUAL_DAYS = 90
 MOST_ACTIVE = 100
 LONGEST_NAME = 100
 _HINT_LENGTH = 10
@@ -35,15 +35,20 @@ class Issued(NamedTuple):
     secret: str  # It is kept nowhere.
 
 
+def usual_days() -> int:
+    return min(_USUAL_DAYS, int(settings.SIDEGRAPH_TOKEN_DAYS))
+
+
 def issue_token(
     user: Any,
     name: str,
     *,
     scopes: Collection[str] = (Scope.READ,),
     repositories: Collection[Repository] = (),
-    days: int = USUAL_DAYS,
+    days: int | None = None,
 ) -> Issued:
     """A token that can do what its scopes allow, as far as its owner's roles do at the time of use."""
+    days = usual_days() if days is None else days
     _check(user, name, scopes, days)
     # The answer to a proposal names records, so there is no proposing without reading.
     wanted = {*scopes, Scope.READ} if Scope.PROPOSE in scopes else set(scopes)

@@ -1,1 +1,5 @@
-"""Roles, tokens and the audit trail."""
+"""Accounts, roles, tokens and the audit trail."""
+
+from memory.admin import accounts, audit, grants, tokens
+
+__all__ = ["accounts", "audit", "grants", "tokens"]

@@ -8,9 +8,11 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from memory.actions import audit, throttling, tokens
+from memory.api.renderers import note_server_paths
 from memory.errors import NotAllowed
 from memory.git.files import user_name
 from memory.models import Repository, Role
+from memory.models.access import Scope
 from memory.recall import access
 from memory.store.events import Actor
 
@@ -70,12 +72,30 @@ class MayUseMemory(BasePermission):
         token = access.token_of(user)
         caller = ("token", token.pk) if token else ("user", user.pk)
         throttling.spend("api", *caller, refusal="There were too many requests.")
-        if token and view.role > Role.CONTRIBUTOR:
-            access.require(user, view.role)
-        if token and view.scope not in token.scopes:
-            raise NotAllowed(f"This token lacks the scope `{view.scope}`.", fix="Make one that has it.")
+        require_scope(user, view.role, view.scope)
         access.require(user, Role.READER)
         return True
+
+
+def require_scope(user: Any, role: Role, scope: Scope) -> None:
+    """A session has every scope."""
+    if not (token := access.token_of(user)):
+        return
+    if role > Role.CONTRIBUTOR:
+        access.require(user, role)
+    if scope not in token.scopes:
+        raise NotAllowed(f"This token lacks the scope `{scope}`.", fix="Make one that has it.")
+
+
+def repository_for(request: Request, slug: str, role: Role) -> Repository:
+    user: Any = request.user
+    if not isinstance(user, LocalCaller):
+        repository = access.repository_for(user, slug, role)
+        note_server_paths(request, repository)
+        return repository
+    if local := Repository.objects.filter(pk=slug).first():
+        return local
+    raise access.no_such_repository()
 
 
 def actor_of(request: Request, repository: Repository) -> Actor:
@@ -83,4 +103,9 @@ def actor_of(request: Request, repository: Repository) -> Actor:
     user: Any = request.user
     if isinstance(user, LocalCaller):
         return Actor(user_name(repository.root_path), user.via)
-    return Actor(user.get_full_name() or user.get_username(), "api", email=user.email)
+    return Actor(
+        user.get_full_name() or user.get_username(),
+        "api",
+        email=user.email,
+        proposes_only=not access.has_role(user, Role.REVIEWER, repository),
+    )

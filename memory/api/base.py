@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from memory.api import shapes
-from memory.api.access import BearerToken, InProcess, LocalCaller, MayUseMemory, Session
+from memory.api.access import BearerToken, InProcess, LocalCaller, MayUseMemory, Session, repository_for
 from memory.api.fields import Arguments
 from memory.models import Repository, Role
 from memory.models.access import Scope
@@ -45,8 +45,4 @@ class MemoryView(APIView):
         return Repository.objects.all() if self.is_local else access.visible(self.request.user, self.role)
 
     def repository(self, slug: str) -> Repository:
-        if not self.is_local:
-            return access.repository_for(self.request.user, slug, self.role)
-        if repository := Repository.objects.filter(pk=slug).first():
-            return repository
-        raise access.no_such_repository()
+        return repository_for(self.request, slug, self.role)

@@ -80,6 +80,13 @@ class Count(Argument):
         return {"type": "integer"}
 
 
+class Budget(Count):
+    """Characters of an answer. More than the most is the most; the answer counts what it leaves out."""
+
+    def to_internal_value(self, data: Any) -> int:
+        return min(super().to_internal_value(data), limits.REQUEST_BYTES)
+
+
 class Switch(Argument):
     def __init__(self, about: str, default: bool = False) -> None:
         super().__init__(about, default=default)

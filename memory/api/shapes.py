@@ -26,6 +26,12 @@ def page(**properties: Json) -> Json:
     return having(matched=COUNT, returned=COUNT, omitted=COUNT, hint=MAYBE_TEXT, **properties)
 
 
+def of_write(**properties: Json) -> Json:
+    """In a hosted repository a write is not done yet, and has `pending` as well."""
+    waiting = having(change=COUNT, state=TEXT, message=TEXT)
+    return having(**properties) | {"properties": properties | {"pending": waiting}}
+
+
 PROSE = having(text=TEXT)
 ERROR = having(error=having(code=TEXT, message=TEXT))
 REPOSITORY = having(slug=TEXT, name=TEXT, root=TEXT)
@@ -46,7 +52,7 @@ RECORD = having(
 )
 ENTITY = having(entity_id=TEXT, canonical_name=TEXT, tier=COUNT)
 SKIPPED = having(name=TEXT, reason=TEXT, candidates=many(TEXT))
-WROTE = having(
+WROTE = of_write(
     id=TEXT,
     status=TEXT,
     bindings=COUNT,
@@ -57,11 +63,11 @@ WROTE = having(
     redactions=COUNT,
     notes=many(TEXT),
 )
-DRAFTED = having(
+DRAFTED = of_write(
     status=TEXT, reason=MAYBE_TEXT, redactions=COUNT, ratified_by=MAYBE_TEXT, auto_ratify_error=MAYBE_TEXT
 )
-DOMAIN_WROTE = having(domain_id=TEXT, status=TEXT, redactions=COUNT, warnings=many(TEXT))
-OUTCOME = having(record_id=TEXT, status=TEXT, event_id=MAYBE_TEXT, notes=many(TEXT))
+DOMAIN_WROTE = of_write(domain_id=TEXT, status=TEXT, redactions=COUNT, warnings=many(TEXT))
+OUTCOME = of_write(record_id=TEXT, status=TEXT, event_id=MAYBE_TEXT, notes=many(TEXT))
 SYNCED = having(
     dry_run=SWITCH,
     out=many(having(id=COUNT, summary=TEXT, outcome=TEXT, detail=MAYBE_TEXT)),

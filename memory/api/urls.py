@@ -1,10 +1,11 @@
 from django.urls import path
 
-from memory.api import views
+from memory.api import schema, views
 from memory.api.prompts import PROMPTS
 from memory.api.tools import TOOLS
 
 urlpatterns = [
+    path("schema/", schema.Schema.as_view()),
     path("tools/", views.Tools.as_view()),
     path("prompts/", views.Prompts.as_view()),
     *(path(f"prompts/{name}/", views.view_of_prompt(prompt).as_view()) for name, prompt in PROMPTS.items()),

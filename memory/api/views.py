@@ -1,32 +1,31 @@
 """Thin views: find the repository, check the arguments, call an action or a recall."""
 
+from typing import Any
+
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from memory.actions import upkeep
-from memory.api import shapes
-from memory.api.access import actor_of
+from memory.api import paging, shapes
 from memory.api.base import MemoryView, described
-from memory.api.fields import Arguments, Choice, Count, Many, Switch
+from memory.api.calling import run_tool, tools_for
+from memory.api.fields import Arguments, Choice, Many, Switch
 from memory.api.prompts import PROMPTS, Prompt, PromptArguments
-from memory.api.tools import TOOLS, Tool
-from memory.api.tools.registry import Call
+from memory.api.renderers import hides_paths
+from memory.api.tools import Tool
+from memory.errors import Conflict, NotFound
 from memory.models import Role
-from memory.models.access import Scope
 from memory.recall import records
 from memory.store import schema
-from memory.store.events import Actor
-
-_MOST_RECORDS = 500
 
 
 class Tools(MemoryView):
     @described("list_tools", shapes.many(shapes.having(name=shapes.TEXT, input_schema=shapes.OBJECT)))
     def get(self, request: Request) -> Response:
         """The tools, as the MCP server offers them."""
-        return Response([tool.describe() for tool in TOOLS.values()])
+        return Response([tool.describe() for tool in tools_for(request)])
 
 
 class Prompts(MemoryView):
@@ -39,33 +38,34 @@ class Prompts(MemoryView):
 
 
 class Repositories(MemoryView):
-    @described("list_repositories", shapes.many(shapes.REPOSITORY))
+    @described("list_repositories", shapes.many(shapes.REPOSITORY), parameters=paging.PARAMETERS)
     def get(self, request: Request) -> Response:
-        """Every checkout that Sidegraph has been used in."""
-        return Response(list(self.repositories().filter(parent=None).values("slug", "name", "root")))
+        """Those in which the caller has a role. On a team site, `root` is empty."""
+        found = self.repositories().filter(parent=None)
+        window = paging.Window.of(request, found.count(), usual=paging.MOST_ROWS)
+        listed = [
+            {"slug": each.pk, "name": each.name, "root": "" if hides_paths(each) else each.root}
+            for each in found[window.rows]
+        ]
+        return Response(listed, headers=window.headers(request))
 
 
 class Records(MemoryView):
-    class Query(Arguments):
+    class Query(paging.Paged):
         status = Many(Choice(schema.STATUSES), "Only these statuses, with commas between.", commas=True)
-        limit = Count(f"Up to {_MOST_RECORDS}.", default=100)
-        offset = Count("How many to pass over.", default=0)
 
     @described(
         "list_records",
         shapes.having(count=shapes.COUNT, results=shapes.many(shapes.RECORD)),
-        parameters=[
-            OpenApiParameter("status", str),
-            OpenApiParameter("limit", int),
-            OpenApiParameter("offset", int),
-        ],
+        parameters=[OpenApiParameter("status", str), *paging.PARAMETERS],
     )
     def get(self, request: Request, slug: str) -> Response:
         """Decisions and facts, oldest first."""
         query = self.Query.checked(request.query_params.dict())
         found = records.list_records(self.repository(slug), statuses=query["status"])
-        page = found[query["offset"] : query["offset"] + min(query["limit"], _MOST_RECORDS)]
-        return Response({"count": found.count(), "results": records.record_objects(page)})
+        window = paging.Window.of(request, found.count())
+        page = {"count": window.total, "results": records.record_objects(found[window.rows])}
+        return Response(page, headers=window.headers(request))
 
 
 class OneRecord(MemoryView):
@@ -84,7 +84,12 @@ class Sync(MemoryView):
     @described("sync", shapes.SYNCED, Options)
     def post(self, request: Request, slug: str) -> Response:
         """Write pending changes to the files, then read changed files into the mirror."""
-        return Response(upkeep.sync(self.repository(slug), **self.Options.checked(request.data)))
+        repository = self.repository(slug)
+        if repository.is_hosted:
+            raise Conflict(
+                "The site syncs a hosted repository itself, after each fetch.", fix="Push to its remote."
+            )
+        return Response(upkeep.sync(repository, **self.Options.checked(request.data)))
 
 
 class Refresh(MemoryView):
@@ -99,17 +104,24 @@ class Refresh(MemoryView):
         return Response({"queued": report is None, **(report or {})}, 202)
 
 
+class NoSuchRoute(MemoryView):
+    """So that a mistyped address is refused in the same shape as everything else."""
+
+    authentication_classes = permission_classes = []
+    schema = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.format_kwarg = None
+        raise NotFound("The API has no such route.", fix="/api/v1/schema/ lists them.")
+
+
 def view_of(tool: Tool) -> type[APIView]:
     class ToolView(MemoryView):
-        role = Role.READER if tool.read_only else Role.CONTRIBUTOR
-        scope = Scope.READ if tool.read_only else Scope.PROPOSE
+        role, scope = tool.role, tool.scope
 
         @described(tool.name, tool.result, tool.arguments, description=tool.description, tags=["tools"])
         def post(self, request: Request, slug: str) -> Response:
-            repository, arguments = self.repository(slug), tool.arguments.checked(request.data)
-            # Asking git for the user's name takes a process, which a read can do without.
-            by = Actor("", "") if tool.read_only else actor_of(request, repository)
-            return Response(tool.run(Call(repository, by), **arguments))
+            return Response(run_tool(tool, request, slug))
 
     return ToolView
 

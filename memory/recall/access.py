@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from memory.errors import NotAllowed, NotFound
 from memory.models import Repository, Role
-from memory.models.access import Grant, Scope, Token
+from memory.models.access import AuditEntry, Grant, Scope, Token
 from memory.store.encoding import storable
 
 # By slug. The key None is for every repository.
@@ -64,6 +64,37 @@ def require(user: Any, role: Role, repository: Repository | None = None) -> None
     if token_of(user) and role > Role.CONTRIBUTOR:
         raise NotAllowed("No token can do this.", fix="Ask a reviewer to do it in the pages.")
     raise NotAllowed(f"This needs the role of {role.label.lower()}.", fix="Ask an administrator.")
+
+
+def grants_managed_by(user: Any) -> QuerySet[Grant]:
+    grants = grants_in(None)
+    return grants if runs_the_site(user) else grants.filter(repository__in=visible(user, Role.ADMINISTRATOR))
+
+
+def grants_in(repository: Repository | None) -> QuerySet[Grant]:
+    """Those that hold there; with no repository, all."""
+    grants = Grant.objects.select_related("user", "group", "repository").order_by("repository", "-role", "id")
+    return grants.filter(Q(repository=repository) | Q(repository=None)) if repository else grants
+
+
+def grants_held_by(holder: Any) -> QuerySet[Grant]:
+    """A user's or a group's own. Those that a user has through groups are not among them."""
+    grants: QuerySet[Grant] = holder.grants.select_related("repository").order_by("repository")
+    return grants
+
+
+def audit_trail_for(user: Any) -> QuerySet[AuditEntry]:
+    """Sign-ins, accounts and tokens concern no one repository, so only a superuser sees those."""
+    entries = AuditEntry.objects.all()
+    return (
+        entries if runs_the_site(user) else entries.filter(repository__in=visible(user, Role.ADMINISTRATOR))
+    )
+
+
+def tokens_of(user: Any | None) -> QuerySet[Token]:
+    """Newest first. With no user, everyone's."""
+    tokens = Token.objects.select_related("user")
+    return tokens if user is None else tokens.filter(user=user)
 
 
 def no_such_repository() -> NotFound:

@@ -54,7 +54,7 @@ def _days(name: str, default: int) -> int:
 
 LOGIN_URL = "/admin/login/"
 LOGIN_REDIRECT_URL = "/"
-AFTER_AUTHENTICATION = ["memory.views.origin.KnownOrigin"]
+AFTER_AUTHENTICATION = ["memory.views.origin.KnownOrigin", "memory.views.proxy.ProxySignIn"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
     for name, options in {
@@ -83,7 +83,7 @@ SIDEGRAPH_RATES_URL = _given("BROKER_URL") if _given("BROKER_URL").startswith(("
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["memory.api.renderers.DiscreetJSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["memory.api.parsers.BoundedJSONParser"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "memory.api.errors.respond",
@@ -91,9 +91,14 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Sidegraph",
     "VERSION": "1",
-    "SERVE_INCLUDE_SCHEMA": False,
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAdminUser"],
     # Choices stay inline, as they are in the MCP tools' schemas.
     "POSTPROCESSING_HOOKS": [],
-    "AUTHENTICATION_WHITELIST": ["rest_framework.authentication.SessionAuthentication"],
+    "AUTHENTICATION_WHITELIST": [],
+    "SECURITY": [{"token": []}, {"cookieAuth": []}],
+    "APPEND_COMPONENTS": {
+        "securitySchemes": {
+            "token": {"type": "http", "scheme": "bearer"},
+            "cookieAuth": {"type": "apiKey", "in": "cookie", "name": "sidegraph_session"},
+        }
+    },
 }

@@ -110,6 +110,7 @@ def supersede_decision(call: Call, *, old_decision_id: str, source: str, **argum
     """Replace a decision that no longer holds. Its anchors carry over unless you give new ones. If a person
     reviewed the old one, this becomes a proposal."""
     draft = DecisionDraft(supersedes=_filled("old_decision_id", old_decision_id), **arguments)
+    source = "agent" if call.by.proposes_only else source
     return results.wrote(call.repository, capture(call.repository, draft, by=call.by, source=source))
 
 

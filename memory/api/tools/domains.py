@@ -19,6 +19,7 @@ from memory.recall import domains
 from memory.recall.paging import Page
 from memory.store import schema
 from memory.store.encoding import Json
+from memory.sync.writing import ChangePending
 
 
 class Extent(Arguments):
@@ -107,6 +108,8 @@ def _propose(call: Call, given: Any, signed: Json) -> Json:
         written = propose_domain(call.repository, draft, by=call.by, source="agent")
     except ValidationError as error:
         return results.drafted("rejected", None, explain(error.detail)) | unwritten
+    except ChangePending as pending:
+        return results.drafted("pending", None, str(pending)) | unwritten
     except (InvalidInput, NotFound, Conflict) as error:
         return (
             results.drafted("skipped" if isinstance(error, Conflict) else "rejected", None, str(error))

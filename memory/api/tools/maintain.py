@@ -7,6 +7,7 @@ from memory.api.fields import Arguments, Many, Switch, Text
 from memory.api.tools import results
 from memory.api.tools.registry import Call, tool
 from memory.errors import Conflict, InvalidInput
+from memory.models import Role
 from memory.recall import records
 from memory.recall.refs import Ref, inside
 from memory.store.encoding import Json
@@ -132,6 +133,7 @@ def record_drift_check(
     shapes.having(synced=shapes.SWITCH, repointed=shapes.COUNT, outcomes=shapes.many(shapes.OBJECT)),
     destructive=True,  # `pin` rewrites the places in entities' files.
     idempotent=True,
+    role=Role.REVIEWER,
 )
 def sync_anchors(call: Call, *, force: bool, pin: bool) -> Json:
     """Report the anchors that have moved or are lost. Answers follow code without this."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from memory import limits
 from memory.api import shapes
-from memory.api.fields import Anchor, Arguments, Choice, Count, Many, Switch, Text
+from memory.api.fields import Anchor, Arguments, Budget, Choice, Count, Many, Switch, Text
 from memory.api.tools.registry import Call, tool
 from memory.recall import lookups, task_types
 from memory.recall.context import task_context
@@ -28,22 +28,22 @@ class Intended(Seeds):
 
 
 class TaskContext(Intended):
-    memory_budget = Count("Characters for records. Default 6000.", default=None)
-    structure_budget = Count("Characters for the map of the code. Default 4000.", default=None)
+    memory_budget = Budget("Characters for records. Default 6000.", default=None)
+    structure_budget = Budget("Characters for the map of the code. Default 4000.", default=None)
     trusted_only = Switch("Only records that a person reviewed.")
 
 
 class QueryDecisions(Intended):
-    budget_chars = Count("Characters. Default 6000.", default=None)
+    budget_chars = Budget("Characters. Default 6000.", default=None)
 
 
 class QueryStructure(Seeds):
-    budget_chars = Count("Characters. Default 4000.", default=None)
+    budget_chars = Budget("Characters. Default 4000.", default=None)
 
 
 class Paged(Arguments):
     limit = Count("Most results, up to 100.", default=25)
-    budget_chars = Count("Most characters.", default=24_000)
+    budget_chars = Budget("Most characters.", default=24_000)
 
 
 class ListFacts(Paged):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from memory.api.fields import Arguments
-from memory.models import Repository
+from memory.models import Repository, Role
+from memory.models.access import Scope
 from memory.store.encoding import Json
 from memory.store.events import Actor
 
@@ -28,6 +29,11 @@ class Tool:
     destructive: bool  # It can end or overwrite something, and does not only add.
     idempotent: bool  # The same call again changes nothing more.
     always_load: bool  # A host that hides tools until they are searched for should show this one.
+    role: Role  # What a caller over HTTP needs. No token is more than a contributor.
+
+    @property
+    def scope(self) -> Scope:
+        return Scope.READ if self.read_only else Scope.PROPOSE
 
     def describe(self) -> Json:
         return {
@@ -52,6 +58,7 @@ def tool(
     destructive: bool = False,
     idempotent: bool = False,
     always_load: bool = False,
+    role: Role | None = None,
 ) -> Callable[[Run], Run]:
     """Register a function under its own name. Its docstring is what a model reads."""
 
@@ -67,6 +74,7 @@ def tool(
             destructive,
             idempotent or read_only,
             always_load,
+            role or (Role.READER if read_only else Role.CONTRIBUTOR),
         )
         return run
 

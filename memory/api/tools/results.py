@@ -10,7 +10,7 @@ from memory.store.schema import CODE_TIER
 
 
 def commit_hint(repository: Repository) -> Json:
-    if not (folder := privacy.folder_to_commit(repository)):
+    if repository.is_hosted or not (folder := privacy.folder_to_commit(repository)):
         return {}
     return {"commit_hint": f"Only this checkout knows this so far: commit {folder}/ along with your change."}
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from memory.actions import review
 from memory.api import shapes
-from memory.api.fields import Arguments, Count, Many, Text
+from memory.api.fields import Arguments, Budget, Many, Text
 from memory.api.tools.registry import Call, tool
 from memory.errors import InvalidInput
+from memory.models import Role
 from memory.recall import queue
 from memory.store.encoding import Json
 
@@ -14,7 +15,7 @@ _OUTCOMES = {"type": "object", "additionalProperties": shapes.TEXT}
 
 
 class ListProposed(Arguments):
-    budget_chars = Count("Most characters.", default=24_000)
+    budget_chars = Budget("Most characters.", default=24_000)
 
 
 class Ratify(Arguments):
@@ -29,7 +30,7 @@ def list_proposed(call: Call, *, budget_chars: int) -> Json:
     return {"text": queue.as_text(call.repository, budget_chars)}
 
 
-@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True)
+@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True, role=Role.REVIEWER)
 def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Json:
     """Accept or drop proposed decisions, facts and domains, when the user says so. Evidence goes with its
     decision. What you accept stays marked unreviewed."""
@@ -38,7 +39,7 @@ def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Js
     return review.ratify(call.repository, by=call.by, accepted=accept, dropped=drop, reason=reason)
 
 
-@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True)
+@tool(Ratify, _OUTCOMES, destructive=True, idempotent=True, role=Role.REVIEWER)
 def ratify_decisions(call: Call, **arguments: Any) -> Any:
     """Another name for ratify."""
     return ratify(call, **arguments)
