@@ -17,7 +17,7 @@ from memory.actions import runs as ledger
 from memory.errors import LockHeld, SidegraphError
 from memory.git.runner import GitTimeout
 from memory.models import Repository, TaskRun
-from memory.recall.text import echo
+from memory.recall.text import counted, echo
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def _told(error: Exception, job: Declared) -> str:
     if isinstance(error, SidegraphError):
         return echo(error, _ERROR_LENGTH) or type(error).__name__
     if isinstance(error, SoftTimeLimitExceeded):
-        return f"It was stopped at its limit of {job.seconds:,} seconds."
+        return f"It was stopped at its limit of {counted(job.seconds, 'second')}."
     if isinstance(error, OperationalError | InterfaceError):
         return "The database could not be reached, or was busy."
     return f"An unexpected {type(error).__name__} stopped it. The server's log has the details."

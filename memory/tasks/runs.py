@@ -22,7 +22,7 @@ from memory.sync import database
 from memory.tasks import background, broker
 from memory.tasks.application import app, discover
 from memory.tasks.attempts import PASSING, Declared, Errors, Work, attempt
-from memory.tasks.turns import turn
+from memory.tasks.turns import is_held, turn
 
 # Between the exception that asks a job to stop and the signal that kills it.
 GRACE_SECONDS = 30
@@ -129,6 +129,8 @@ def _run_if_free(run_id: int) -> None:
 
 def _run_directly(kind: TaskRun.Job, repository: Repository) -> Any:
     """The task was called as a function, or eagerly: its caller waits for its result, not its followers."""
+    if is_held(ledger.family_of(repository)):  # One job calls another, and has the turn already.
+        return _declaration(kind).work(repository)
     family, asked_for = ledger.family_of(repository), list[TaskRun]()
     token = _following.set(asked_for)
     try:

@@ -4,12 +4,20 @@ import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
 
 from django.conf import settings
 from django.db import Error, connection
 
 from memory import system
 from memory.errors import LockHeld
+
+_held: ContextVar[str] = ContextVar("held", default="")
+
+
+def is_held(family: str) -> bool:
+    """By this very thread."""
+    return _held.get() == family
 
 
 @contextmanager
@@ -34,6 +42,7 @@ def turn(family: str, *, wait: bool = False) -> Iterator[bool]:
             is_ours = False
         else:
             is_ours = True
+            held.callback(_held.reset, _held.set(family))
         yield is_ours
 
 
