@@ -1,28 +1,37 @@
 """Celery tasks. Importing Celery is slow, so only what queues a task imports this module."""
 
-from kombu.exceptions import OperationalError
+from integrity.branch_scan import BranchScan
+from integrity.dashboard import snapshots
+from memory import progress
+from memory.errors import SidegraphError
+from memory.models import Repository, TaskRun
+from memory.tasks import broker, runs
 
-from memory.tasks import app
+Job = TaskRun.Job
 
-SCAN_SECONDS = 300.0
+SCAN_SECONDS = 300
 
 
-@app.task(name="integrity.scan_branches", acks_late=True)  # type: ignore[untyped-decorator]
-def scan_branches(repository_slug: str) -> None:
-    """Find the records that only unmerged branches hold, and keep the result. Safe to run twice."""
-    # A worker imports this module before Django has loaded the models.
-    from integrity.branch_scan import BranchScan
-    from memory.models import Repository
+@runs.job(Job.SCAN, name="integrity.scan_branches", seconds=SCAN_SECONDS + 60)
+def scan_branches(repository: Repository) -> None:
+    """Find the records that only unmerged branches hold, and keep the result."""
+    with progress.step("Scanning the branches"):
+        scanned = BranchScan(*repository.project, seconds=SCAN_SECONDS).run()
+    if not scanned.is_complete:
+        raise SidegraphError("The scan ran out of time.", fix="The next one goes on where it stopped.")
 
-    repository = Repository.objects.get(pk=repository_slug)
-    BranchScan(repository.root_path, repository.store_path, seconds=SCAN_SECONDS).run()
+
+@runs.job(
+    Job.SNAPSHOT,
+    name="integrity.take_snapshot",
+    seconds=1800,  # It may be the first to sync.
+    after=(Job.SYNC, Job.REFRESH, Job.SCAN, Job.PUBLISH),
+)
+def take_snapshot(repository: Repository) -> None:
+    """Run the checks, and store their results and the figures for the dashboard."""
+    snapshots.take(repository.parent or repository)
 
 
 def request_scan(repository_slug: str) -> bool:
-    """False if the broker cannot be reached. It is asked once, because a session is waiting to start."""
-    try:
-        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
-            scan_branches.apply_async([repository_slug], connection=broker, retry=False)
-    except OperationalError:
-        return False
-    return True
+    """False if the broker cannot be reached. The worker makes the run's row, since a session is waiting."""
+    return broker.send(scan_branches, repository_slug)

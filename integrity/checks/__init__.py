@@ -10,9 +10,9 @@ Each has a section in docs/troubleshooting.md.
 """
 
 from integrity.checks.inspection import Inspection, Surface
-from integrity.checks.registry import EVERYWHERE, Check, all_checks, check
+from integrity.checks.registry import EVERYWHERE, Check, Where, all_checks, check
 from integrity.checks.results import CannotTell, Finding, Outcome, Problem, Result, Severity, command
-from integrity.checks.running import results_without_store, run_checks
+from integrity.checks.running import results_of_failure, results_without_store, run_checks
 
 __all__ = [
     "EVERYWHERE",
@@ -25,9 +25,11 @@ __all__ = [
     "Result",
     "Severity",
     "Surface",
+    "Where",
     "all_checks",
     "check",
     "command",
+    "results_of_failure",
     "results_without_store",
     "run_checks",
 ]

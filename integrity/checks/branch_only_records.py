@@ -12,11 +12,12 @@ from memory.git.branches import LOCAL, ORIGIN
 from memory.recall.text import counted, echo
 from memory.store import times
 
+ID = "branch-only-records"
 NOTICE_DAYS = 7
 _NAMED = 3
 
 
-@check("branch-only-records")
+@check(ID)
 def branch_only_records(inspection: Inspection) -> Problem | None:
     scan = BranchScan(inspection.root, inspection.store, seconds=inspection.git_seconds_left())
     sharing.require_shared(inspection)
@@ -49,7 +50,8 @@ def branch_only_records(inspection: Inspection) -> Problem | None:
 def _scanned(inspection: Inspection, scan: BranchScan) -> tuple[Scanned, str]:
     """The result, and the reason if it is not complete."""
     # With no broker the task would make this very call, after loading Celery for longer than the scan takes.
-    if not settings.CELERY_TASK_ALWAYS_EAGER and not (kept := scan.kept()).is_complete:
+    has_worker = not (settings.CELERY_TASK_ALWAYS_EAGER or inspection.is_job)
+    if has_worker and not (kept := scan.kept()).is_complete:
         from integrity.tasks import request_scan
 
         if request_scan(inspection.repository.pk):

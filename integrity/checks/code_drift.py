@@ -30,6 +30,7 @@ def code_drift(inspection: Inspection) -> Problem | None:
                 inspection, "drifted", lambda item: inspection.sidegraph("confirm", item.uid)
             ),
             findings=lambda: _findings(inspection),
+            records=lambda: records.titles(inspection, "drifted"),
         )
     if records.kept(inspection, "unknown-drift", lambda: _is_any_unknown(inspection)):
         raise CannotTell(

@@ -23,6 +23,7 @@ def contested_records(inspection: Inspection) -> Problem | None:
             inspection, "contested", lambda item: inspection.sidegraph("ratify", "--drop", item.uid)
         ),
         findings=lambda: _findings(inspection),
+        records=lambda: records.titles(inspection, "contested"),
     )
 
 

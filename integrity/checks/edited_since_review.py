@@ -22,6 +22,7 @@ def edited_since_review(inspection: Inspection) -> Problem | None:
         "A person should read each, and accept it again at a terminal or restore it from git.",
         records.verdict_fix(inspection, "edited", lambda item: _accept(inspection, item)),
         findings=lambda: _findings(inspection),
+        records=lambda: records.titles(inspection, "edited"),
     )
 
 

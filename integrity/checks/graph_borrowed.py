@@ -2,11 +2,11 @@
 
 from integrity.checks.evidence import graphify
 from integrity.checks.inspection import Inspection
-from integrity.checks.registry import check
+from integrity.checks.registry import Where, check
 from integrity.checks.results import CannotTell, Problem, Severity
 
 
-@check("graph-borrowed")
+@check("graph-borrowed", where=Where.CHECKOUT)
 def graph_borrowed(inspection: Inspection) -> Problem | None:
     if inspection.layout is None:
         raise CannotTell("The project is not in a git repository.")

@@ -26,7 +26,9 @@ ID = "graph-stale"
 def graph_stale(inspection: Inspection) -> Problem | None:
     if cause := refreshes.last_failure(inspection.repository):
         message = f"The last refresh of the code graph failed, so it may lack new code. {echo(cause, 300)}"
-        return _problem(message, inspection.sidegraph("refresh"), inspection.root)
+        # No command in another clone refreshes a team site's graph. Its page has a button.
+        fix = "" if inspection.repository.is_hosted else inspection.sidegraph("refresh")
+        return _problem(message, fix, inspection.root)
     graph = graphify.of(inspection)
     if graph is None:
         return None

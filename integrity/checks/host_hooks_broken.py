@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from integrity.checks.inspection import Inspection
-from integrity.checks.registry import check
+from integrity.checks.registry import Where, check
 from integrity.checks.results import CannotTell, Problem, Severity, command
 from integrity.hosts import setup
 from integrity.hosts.catalog import EVERY_FILE, HOSTS, NAME, Host
@@ -24,7 +24,7 @@ from integrity.hosts.draft import Draft
 from integrity.hosts.faults import Cure, Fault, faults_of, needs_the_path
 
 
-@check("host-hooks-broken")
+@check("host-hooks-broken", where=Where.CHECKOUT)
 def host_hooks_broken(inspection: Inspection) -> Problem | None:
     draft = Draft(inspection.root)
     _require_access(draft)

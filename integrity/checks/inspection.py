@@ -31,7 +31,14 @@ class Surface(Flag):
 
 
 class Inspection:
-    def __init__(self, repository: "Repository", surface: Surface, *, stale_days: int = STALE_DAYS) -> None:
+    def __init__(
+        self,
+        repository: "Repository",
+        surface: Surface,
+        *,
+        stale_days: int = STALE_DAYS,
+        is_job: bool = False,
+    ) -> None:
         self.repository = repository
         self.surface = surface
         self.root: Path = repository.root_path
@@ -39,6 +46,7 @@ class Inspection:
         self.layout = find_layout(self.root)  # Of the project, wherever a link takes its store.
         self.cache = Cache(self.root, self.store)
         self.stale_days = stale_days  # From this age on, a proposal is a finding.
+        self.is_job = is_job  # Nobody waits for a background job, so its git may take the whole run.
         self.seconds = SESSION_SECONDS if surface is Surface.SESSION else COMMAND_SECONDS
         self._began = time.monotonic()
         self._locks: dict[Hashable, threading.Lock] = {}
@@ -50,6 +58,8 @@ class Inspection:
 
     def git_seconds_left(self) -> float:
         """The timeout for a check's next git command."""
+        if self.is_job:
+            return self.seconds_left()
         return max(0.0, self._began + min(GIT_SECONDS, self.seconds) - time.monotonic())
 
     def once(self, name: Hashable, compute: Callable[[], Value]) -> Value:

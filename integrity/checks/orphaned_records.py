@@ -26,6 +26,7 @@ def orphaned_records(inspection: Inspection) -> Problem | None:
         + ", so no symbol brings them up. Anchor each to where its code is now, or end it if that is gone.",
         records.verdict_fix(inspection, "orphaned", lambda item: records.ending(inspection, item)),
         findings=lambda: _findings(inspection),
+        records=lambda: records.titles(inspection, "orphaned"),
     )
 
 

@@ -1,5 +1,6 @@
 """Proposals, and agents' requests, that wait for a person's verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class _Waiting(NamedTuple):
     type: str  # decision, fact, domain or request
     title: str
     since: float | None
+    about: str = ""  # The record of a request.
 
 
 @check("pending-ratification", database=True, switch="RATIFY_NUDGE")
@@ -38,6 +40,7 @@ def pending_ratification(inspection: Inspection) -> Problem | None:
         inspection.sidegraph("ratify"),
         notify=days >= NOTICE_DAYS,
         findings=lambda: _findings(inspection),
+        records=lambda: _oldest_first(inspection),
     )
 
 
@@ -58,11 +61,16 @@ def _queue(inspection: Inspection) -> Iterator[_Waiting]:
         yield _Waiting(uid, "domain", title, made_at(uid))  # A domain's file has no date.
     requests = Event.objects.filter(repository=repository, awaiting=True)
     for uid, record_id, since in sorted(requests.values_list("uid", "record_id", "at")):
-        yield _Waiting(uid, "request", f"A request about {record_id}", since.timestamp())
+        yield _Waiting(uid, "request", f"A request about {record_id}", since.timestamp(), record_id)
+
+
+def _oldest_first(inspection: Inspection) -> Iterator[tuple[str, str]]:
+    queue = sorted(_queue(inspection), key=lambda item: item.since or math.inf)
+    return ((item.about or item.uid, item.title) for item in queue)
 
 
 def _findings(inspection: Inspection) -> Iterator[Finding]:
-    for uid, kind, title, since in _queue(inspection):
+    for uid, kind, title, since, _ in _queue(inspection):
         if since is None or (days := days_since(since)) < inspection.stale_days:
             continue
         detail = (

@@ -14,14 +14,14 @@ works too. It does not run outside git, or in a project with documents and no so
 """
 
 from integrity.checks.inspection import Inspection
-from integrity.checks.registry import check
+from integrity.checks.registry import Where, check
 from integrity.checks.results import CannotTell, Problem, Severity
 from integrity.git_hooks.hooks import Hooks
 from memory.graph.languages import MARKDOWN, language_of
 from memory.sync import listing
 
 
-@check("refresh-hook-missing", database=True)
+@check("refresh-hook-missing", database=True, where=Where.CHECKOUT)
 def refresh_hook_missing(inspection: Inspection) -> Problem | None:
     if inspection.layout is None:
         raise CannotTell("The project is not in a git repository.")

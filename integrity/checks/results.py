@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from os import PathLike, fspath
 
@@ -50,6 +50,8 @@ class Problem:
     fix: str = ""  # A shell command and nothing else, so that it can be pasted.
     notify: bool = False  # An advisory problem reaches the person only if it asks to.
     findings: Callable[[], Iterable[Finding]] = tuple  # Session start only counts, and never calls this.
+    # The id and title of every record concerned, for the dashboard. Without them it lists the findings.
+    records: Callable[[], Iterable[tuple[str, str]]] | None = None
 
     @property
     def earns_notice(self) -> bool:
@@ -73,6 +75,18 @@ class Result:
             return one_line(f"[{self.check}] {f'Not run: {self.reason}' if self.reason else 'Clean.'}")
         fix = f" Fix: `{printable(self.problem.fix)}`" if self.problem.fix else ""
         return f"[{self.check}] {one_line(self.problem.message)}{fix}"
+
+    def reworded(self, reword: Callable[[str], str]) -> "Result":
+        """With every text, those of its findings too, put through a function."""
+        if (found := self.problem) is None:
+            return replace(self, reason=reword(self.reason))
+
+        def findings() -> Iterable[Finding]:
+            for each in found.findings():
+                yield replace(each, path=reword(each.path), detail=reword(each.detail))
+
+        problem = replace(found, message=reword(found.message), fix=reword(found.fix), findings=findings)
+        return replace(self, problem=problem)
 
 
 def command(*words: str | PathLike[str]) -> str:

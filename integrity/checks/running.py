@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from integrity.checks import graph_missing, store_unreadable
 from integrity.checks.inspection import STALE_DAYS, Inspection, Surface
-from integrity.checks.registry import Check, all_checks
+from integrity.checks.registry import Check, Where, all_checks
 from integrity.checks.results import Result, Severity
 from memory.errors import SidegraphError, StoreUnavailable
 from memory.graph.grammars import GrammarUnavailable
@@ -30,6 +30,7 @@ def run_checks(
     *,
     synced: bool = False,
     stale_days: int = STALE_DAYS,
+    is_job: bool = False,
     meanwhile: Callable[[], object] = tuple,
 ) -> list[Result]:
     """A result for each check that shows on this surface, the worst first. Stats leaves out advisory ones.
@@ -43,15 +44,14 @@ def run_checks(
         try:
             freshness.fresh(repository, everything=True)
         except StoreUnavailable as error:
-            return results_without_store(repository.root_path, repository.store_path, error, surface)
+            return results_of_failure(repository, error, surface)
         except GrammarUnavailable:
             pass  # One check reports it, and those that need the anchors see that they were not followed.
-    inspection = Inspection(repository, surface, stale_days=stale_days)
-    checks = [check for check in all_checks() if surface in check.shows]
-    results = _run_side_by_side(checks, inspection, meanwhile)
+    inspection = Inspection(repository, surface, stale_days=stale_days, is_job=is_job)
+    results = _run_side_by_side(_applying(surface, _where(repository)), inspection, meanwhile)
     if surface is Surface.STATS:
         results = [each for each in results if not each.problem or each.problem.severity != Severity.ADVISORY]
-    return _worst_first(results)
+    return _for_readers(repository, _worst_first(results))
 
 
 def failure_result(root: Path, store: Path, error: Exception) -> Result:
@@ -62,12 +62,44 @@ def failure_result(root: Path, store: Path, error: Exception) -> Result:
 
 
 def results_without_store(
-    root: Path, store: Path, error: Exception, surface: Surface = Surface.DOCTOR
+    root: Path,
+    store: Path,
+    error: Exception,
+    surface: Surface = Surface.DOCTOR,
+    where: Where = Where.CHECKOUT,
 ) -> list[Result]:
     """That result, and for each other check that it did not run."""
     failure = failure_result(root, store, error)
-    others = (check.id for check in all_checks() if surface in check.shows and check.id != failure.check)
+    others = (check.id for check in _applying(surface, where) if check.id != failure.check)
     return [failure, *(Result(id, reason="The store could not be read.") for id in others)]
+
+
+def results_of_failure(
+    repository: "Repository", error: Exception, surface: Surface = Surface.DOCTOR
+) -> list[Result]:
+    """The same, for a repository that the database knows. The checks of a remote need no store."""
+    where = _where(repository)
+    results = {each.check: each for each in results_without_store(*repository.project, error, surface, where)}
+    for each in _applying(surface, where):
+        if each.where is Where.HOSTED:
+            results[each.id] = _result(each, Inspection(repository, surface))
+    return _for_readers(repository, _worst_first(results.values()))
+
+
+def _where(repository: "Repository") -> Where:
+    return Where.HOSTED if repository.is_hosted else Where.CHECKOUT
+
+
+def _applying(surface: Surface, where: Where) -> list[Check]:
+    return [check for check in all_checks() if surface in check.shows and where in check.where]
+
+
+def _for_readers(repository: "Repository", results: list[Result]) -> list[Result]:
+    if not repository.is_hosted:
+        return results
+    from integrity import server_paths
+
+    return [result.reworded(lambda text: server_paths.without(text, repository)) for result in results]
 
 
 def _worst_first(results: Iterable[Result]) -> list[Result]:

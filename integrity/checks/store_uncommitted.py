@@ -3,7 +3,7 @@
 from integrity.checks.evidence import sharing
 from integrity.checks.evidence.ages import DAY_SECONDS, days_since
 from integrity.checks.inspection import Inspection
-from integrity.checks.registry import EVERYWHERE, check
+from integrity.checks.registry import EVERYWHERE, Where, check
 from integrity.checks.results import Finding, Problem, Severity, command
 from memory.recall.text import counted
 from memory.store import times
@@ -11,7 +11,7 @@ from memory.store import times
 ID = "store-uncommitted"
 
 
-@check(ID, shows=EVERYWHERE)
+@check(ID, shows=EVERYWHERE, where=Where.CHECKOUT)
 def store_uncommitted(inspection: Inspection) -> Problem | None:
     holder, uncommitted, _ = sharing.of(inspection)
     limit = times.now().timestamp() - DAY_SECONDS

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 
 from integrity.checks.inspection import Inspection
-from integrity.checks.registry import check
+from integrity.checks.registry import Where, check
 from integrity.checks.results import CannotTell, Problem, Severity, command
 from memory.store.layout import PACK_SUFFIXES, RECORD_FOLDERS
 
 
-@check("stray-store")
+@check("stray-store", where=Where.CHECKOUT)
 def stray_store(inspection: Inspection) -> Problem | None:
     layout, name = inspection.layout, inspection.repository.store_prefix
     if layout is None:

@@ -1,6 +1,7 @@
 """Reading snapshots."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from integrity.models.snapshots import Snapshot
 from memory.models import Repository
@@ -14,3 +15,9 @@ def latest(repositories: Iterable[Repository]) -> dict[str, Snapshot]:
 
 def latest_of(repository: Repository) -> Snapshot | None:
     return latest([repository]).get(repository.pk)
+
+
+def of(repository: Repository, *, since: datetime | None = None) -> list[Snapshot]:
+    """Oldest first, with their figures only."""
+    rows = Snapshot.objects.filter(repository=repository).defer("checks", "branches")
+    return list(rows.filter(taken_at__gte=since) if since else rows)

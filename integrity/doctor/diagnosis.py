@@ -1,20 +1,24 @@
 """Everything that is known to be wrong with one project's memory, and what could not be looked at."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from integrity.checks import CannotTell, Finding, Result, results_without_store, run_checks
+from integrity.checks import CannotTell, Finding, Result, results_without_store
 from integrity.checks.inspection import STALE_DAYS
+from integrity.dashboard import examination, snapshots
 from integrity.doctor import curation, instructions
+from integrity.models.snapshots import Snapshot
 from integrity.verify import Violation, verify
 from memory.actions import usage
-from memory.errors import InvalidInput, SidegraphError, StoreUnavailable
+from memory.errors import InvalidInput, LockHeld, SidegraphError, StoreUnavailable
 from memory.models import Repository
+from memory.recall.text import echo
 from memory.store import marker
-from memory.store.encoding import Json
+from memory.store.encoding import Json, storable
 from memory.store.layout import Project
-from memory.sync import freshness
+from memory.sync import database, freshness
 from memory.sync.database import with_database
 
 # The peer's name for all that it skips when a store does not open.
@@ -38,7 +42,12 @@ class Diagnosis:
     findings: list[Finding] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    error: str = ""  # Why the store did not open.
+    failure: SidegraphError | None = None  # Why the store did not open.
+    examined: examination.Examination | None = None
+
+    @property
+    def error(self) -> str:
+        return str(self.failure or "")
 
     @property
     def problems(self) -> list[Result]:
@@ -87,6 +96,30 @@ def diagnose(project: Project, *, against: str | None = None, stale_days: int = 
     return diagnosis
 
 
+def store_snapshot(project: Project, diagnosis: Diagnosis) -> None:
+    """For the dashboard. If that fails, the diagnosis gets a note and nothing else."""
+    try:
+        if examined := diagnosis.examined or _examination_of_failure(project, diagnosis.failure):
+            snapshots.after_checks(examined, Snapshot.Source.DOCTOR)
+    except Exception as error:
+        if not diagnosis.failure:
+            diagnosis.notes.append(f"The dashboard got no snapshot of this run: {echo(error, 200)}")
+
+
+def _examination_of_failure(project: Project, error: SidegraphError | None) -> examination.Examination | None:
+    if error is None or isinstance(error, LockHeld) or not os.path.lexists(project.store):
+        return None
+    database.prepare()
+    repository = _known(project)
+    return repository and examination.of_failure(repository, error)
+
+
+def _known(project: Project) -> Repository | None:
+    """By its paths, since a hosted repository's slug is not made from them."""
+    rows = Repository.objects.filter(root=storable(str(project.root)), parent=None)
+    return rows.filter(store=storable(os.path.normpath(project.store))).order_by("-is_hosted").first()
+
+
 def check_stale_days(days: int) -> None:
     if not 0 <= days <= _MOST_STALE_DAYS:
         raise InvalidInput(
@@ -99,14 +132,14 @@ def _unopened(project: Project, error: SidegraphError) -> Diagnosis:
         *results_without_store(*project, error),
         Result(_FINDINGS, reason="The store could not be read."),
     ]
-    return Diagnosis(results=results, error=str(error))
+    return Diagnosis(results=results, failure=error)
 
 
 def _examine(project: Project, stale_days: int) -> Diagnosis:
-    repository = freshness.register(project)
-    freshness.fresh(repository, everything=True)
+    repository = _known(project) or freshness.register(project)
+    examined = examination.examine(repository, stale_days=stale_days)
     usage.fold(repository)
-    diagnosis = Diagnosis(results=run_checks(repository, synced=True, stale_days=stale_days))
+    diagnosis = Diagnosis(results=list(examined.results), examined=examined)
     looks = {each.check: each.problem.findings for each in diagnosis.results if each.problem}
     for name, look in (looks | {name: partial(look, repository) for name, look in _LOOKS.items()}).items():
         try:

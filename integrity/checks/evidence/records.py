@@ -42,6 +42,10 @@ def items(inspection: Inspection, flag: str) -> Iterator[Item]:
     yield from _flagged_domains(inspection, flag)
 
 
+def titles(inspection: Inspection, flag: str) -> Iterator[tuple[str, str]]:
+    return ((item.uid, item.title) for item in items(inspection, flag))
+
+
 def open_records(inspection: Inspection) -> Any:
     return Record.objects.filter(repository=inspection.repository).open()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from integrity.checks.inspection import STALE_DAYS
-from integrity.doctor import Diagnosis, check_stale_days, diagnose
+from integrity.doctor import Diagnosis, check_stale_days, diagnose, store_snapshot
 from integrity.verify.command import VIOLATED, add_against_flag
 from memory.errors import SidegraphError
 from memory.management.base import Verb, add_json_flag
@@ -35,7 +35,9 @@ class Command(Verb):
         repairs = _repair(repo, db) if fix else {}
         for line in _repair_lines(repairs):
             (self.warn if options["as_json"] else self.say)(line)
-        diagnosis = diagnose(find_project(repo, db), against=options["against"], stale_days=stale_days)
+        project = find_project(repo, db)
+        diagnosis = diagnose(project, against=options["against"], stale_days=stale_days)
+        store_snapshot(project, diagnosis)
         if options["as_json"]:
             self.say_json(diagnosis.as_json() | repairs)
         else:

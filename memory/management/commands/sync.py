@@ -4,7 +4,8 @@ from typing import Any
 from memory.actions import outbox, upkeep
 from memory.management.base import RepositoryVerb, add_json_flag
 from memory.models import Repository
-from memory.recall.text import counted, one_line
+from memory.recall.text import counted, echo, one_line
+from memory.signals import synced
 from memory.store.encoding import Json
 
 
@@ -42,9 +43,16 @@ class Command(RepositoryVerb):
             self.say_json(report)
         else:
             self._describe(report)
+        if not dry_run:
+            self._announce(repository, report)
         troubles = (report["problems"], report.get("stale_decisions"), report.get("slug_conflicts"))
         unwritten = [change for change in report["out"] if change["detail"]]
         return 2 if check and (any(troubles) or unwritten) else 0
+
+    def _announce(self, repository: Repository, report: Json) -> None:
+        for _, error in synced.send_robust(type(self), repository=repository, report=report):
+            if error:
+                self.warn(f"The sync is done, but the dashboard got no snapshot of it: {echo(error, 200)}")
 
     def _describe(self, report: Json) -> None:
         for change in report["out"]:
