@@ -17,6 +17,7 @@ team: .venv/.installed-team
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.prepare
 	$(BIN)/python -m pytest -q --numprocesses auto --dist worksteal
+	$(BIN)/python -m tests.on_postgres -q --numprocesses auto --dist worksteal
 
 # Runs the real agent hosts against a mock model. It needs npm. Delete .hosts/ to get their newest releases.
 test-hosts: .venv/.installed-dev .hosts/.installed

@@ -1,7 +1,8 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from integrity.views import Metrics, healthz
 from memory.admin import site
+from memory.api.views import NoSuchRoute
 
 urlpatterns = [
     path("", include("integrity.dashboard.urls")),
@@ -14,6 +15,7 @@ urlpatterns = [
     path("api/v1/", include("integrity.api.urls")),
     path("api/v1/", include("integrity.api.hooks")),
     path("api/v1/", include("integrity.api.reports")),
+    re_path(r"^api/v1/[\s\S]*/\Z", NoSuchRoute.as_view()),
     path("webhooks/", include("memory.views.webhooks")),
     path("mcp/", include("sidegraph_site.mcp_http")),
     path("healthz", healthz),

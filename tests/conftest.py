@@ -1,5 +1,8 @@
 import json
 import os
+import shutil
+import subprocess
+import sys
 import time
 
 import pytest
@@ -8,7 +11,24 @@ from sidegraph_site.clients.hooks import api, worker
 from tests.support import mirror, services
 from tests.support.checkout import SHOP, Checkout
 from tests.support.host import Session
-from tests.support.installed import Installed
+from tests.support.installed import PROJECT, Installed, environment
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than there are cores, because tests also wait: for a disk, a server or a browser."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_modifyitems(config, items):
+    """On PostgreSQL, only the tests that use this process's database: the rest would run just as before."""
+    if os.environ.get("TEST_DATABASE_URL"):
+        using = {item for item in items if _uses_database(item)}
+        config.hook.pytest_deselected(items=[item for item in items if item not in using])
+        items[:] = [item for item in items if item in using]
+
+
+def _uses_database(item):
+    return {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")
 
 
 @pytest.fixture
@@ -23,11 +43,24 @@ def shop(db, tmp_path):
         mirror.assert_equals_rebuilt(checkout.repository)
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    prepare = ["shell", "--no-imports", "-c", "from memory.sync import database; database.prepare()"]
+    subprocess.run([sys.executable, PROJECT / "manage.py", *prepare], env=environment(home), check=True)
+    return home / "mirror.sqlite3"
+
+
 @pytest.fixture
-def installed(tmp_path):
-    """The same project, before `init`, used through the installed command."""
+def installed(tmp_path, empty_database):
+    """The same project, before `init`, used through the installed command.
+
+    Its database is made already, which spares each test the migrations. `forget_home` undoes that.
+    """
     checkout = Installed.create(tmp_path / "shop")
     checkout.commit(SHOP)
+    checkout.home.mkdir(mode=0o700)
+    shutil.copy(empty_database, checkout.home)
     return checkout
 
 

@@ -191,6 +191,7 @@ def test_a_damaged_cache_is_not_believed(remembered):
 
 
 def test_a_large_store_is_verified_in_ci_with_no_database(installed):
+    installed.forget_home()
     uid = min(made_up_store.fill(installed.root, 2100))
     installed.file(uid).write_text("{")
 

@@ -23,6 +23,7 @@ ARGUMENTS = {
 }
 # A host or git runs these, and each has its own way of not failing them.
 RUN_BY_PROGRAMS = ("hook", "prepare-commit-msg", "merge-file")
+OF_A_TEAM_SITE = ("team", "remote", "role", "token", "digest")
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def ready(installed):
 
 def test_outside_a_repository_or_with_no_store_each_verb_says_what_to_do(installed, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    for verb in VERBS.keys() - RUN_BY_PROGRAMS:
+    for verb in VERBS.keys() - RUN_BY_PROGRAMS - set(OF_A_TEAM_SITE):
         arguments = (verb, *ARGUMENTS.get(verb, ()))
         lost = installed.attempt(*arguments, cwd=outside)
         assert "not inside a git repository" in lost.stderr and "--repo" in lost.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from contextlib import contextmanager
@@ -14,15 +15,23 @@ PROJECT = Path(__file__).parents[2]
 PATIENCE = 120
 
 
+def environment(home):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("SIDEGRAPH_")}
+    # An installed wheel has its bytecode, so a checkout gets to keep its own too.
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+    return inherited | {"SIDEGRAPH_HOME": str(home)}
+
+
 class Installed(WithStore):
     def __init__(self, root):
         super().__init__(root)
         self.home = self.root.with_name(f"{self.root.name}-home")
         self.program = [str(SCRIPTS / "sidegraph")]
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("SIDEGRAPH_")}
-        # An installed wheel has its bytecode, so a checkout gets to keep its own too.
-        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.env = inherited | {"SIDEGRAPH_HOME": str(self.home)}
+        self.env = environment(self.home)
+
+    def forget_home(self):
+        """As on a machine where Sidegraph has never run."""
+        shutil.rmtree(self.home)
 
     def attempt(self, *arguments, **options):
         options = {"cwd": self.root, "env": self.env, "stdin": subprocess.DEVNULL} | options

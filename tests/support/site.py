@@ -1,7 +1,6 @@
 """A real team site: private PostgreSQL and Redis, and any of gunicorn, a worker and beat."""
 
 import json
-import os
 import subprocess
 import sys
 import urllib.error
@@ -14,7 +13,7 @@ import psycopg
 from sidegraph_site.team import servers
 from sidegraph_site.team.processes import free_port
 from tests.support import services
-from tests.support.installed import PATIENCE, PROJECT
+from tests.support.installed import PATIENCE, PROJECT, environment
 
 
 class Site:
@@ -25,10 +24,7 @@ class Site:
         self.home, port = folder / "home", free_port()
         self.home.mkdir()
         self.url = f"http://127.0.0.1:{port}"
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith("SIDEGRAPH_")}
-        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.env |= {
-            "SIDEGRAPH_HOME": str(self.home),
+        self.env = environment(self.home) | {
             "SIDEGRAPH_SITE_URL": self.url,
             "SIDEGRAPH_SECRET_KEY": "only for the tests " * 3,
             "SIDEGRAPH_DATABASE_URL": postgres.url,

@@ -9,6 +9,7 @@ from sidegraph_site.team import command
 
 class Command(BaseCommand):
     help = command.HELP
+    example = command.EXAMPLE
     requires_system_checks = []
     suppressed_base_arguments = Verb.suppressed_base_arguments
 

@@ -58,6 +58,7 @@ def test_bad_input_and_bad_flags_are_met_with_silence(ready):
 
 
 def test_with_no_repository_or_no_store_each_hook_is_silent_and_writes_nothing(installed, tmp_path):
+    installed.forget_home()
     (plain := tmp_path / "plain").mkdir()
     for folder in (plain, installed.root):
         payload = {"session_id": "1", "prompt": FILE, "tool_name": "Read", "tool_input": {"file_path": FILE}}
