@@ -10,6 +10,7 @@ urlpatterns = [
     # Before the admin, whose sign-in page it replaces.
     path("", include("memory.views.sign_in")),
     path("admin/", site.urls),
+    path("records/", include("memory.admin.addresses")),
     path("api/v1/", include("memory.api.urls")),
     path("api/v1/", include("memory.api.team")),
     path("api/v1/", include("integrity.api.urls")),

@@ -14,6 +14,7 @@ from tests.support.host import Session
 from tests.support.installed import PROJECT, Installed, environment
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
     """One more than there are cores, because tests also wait: for a disk, a server or a browser."""
     return (os.cpu_count() or 1) + 1

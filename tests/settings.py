@@ -14,3 +14,6 @@ if url := os.environ.get("TEST_DATABASE_URL"):
     os.environ["SIDEGRAPH_DATABASE_URL"] = url
 
 from sidegraph_site.settings import *  # noqa: E402, F403
+
+# The counts outlive a test, and most tests' user has the same id. The tests of the limits set their own.
+SIDEGRAPH_RATES = dict.fromkeys(SIDEGRAPH_RATES)  # noqa: F405

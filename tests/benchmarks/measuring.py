@@ -31,8 +31,12 @@ def clone_of(repository):
         yield checkout
 
 
+def machine():
+    return f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores"
+
+
 def report(title, rows):
-    print(f"{title} (Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores)")
+    print(f"{title} ({machine()})")
     for label, taken, *remarks in rows:
         shown = f"{taken:.2f} s" if taken >= 1 else f"{taken * 1000:.0f} ms"
         print(f"  {label:<52}{shown:>9}  {' '.join(remarks)}")

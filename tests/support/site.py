@@ -37,7 +37,7 @@ class Site:
         self.worker = servers.worker(self.env, concurrency=2)
         self.beat = servers.beat(self.env)
 
-    def manage(self, *arguments, input=""):
+    def manage(self, *arguments, input="", patience=PATIENCE):
         """What the management command printed."""
         command = [sys.executable, PROJECT / "manage.py", *arguments]
         done = subprocess.run(
@@ -47,15 +47,15 @@ class Site:
             input=input,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=patience,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def python(self, code):
+    def python(self, code, **options):
         """Run the body of a function with the site's settings, and give back the JSON that it returns."""
         script = f"def body():\n{indent(dedent(code), '    ')}\nimport json\nprint(json.dumps(body()))"
-        return json.loads(self.manage("shell", "--no-imports", "-c", script).splitlines()[-1])
+        return json.loads(self.manage("shell", "--no-imports", "-c", script, **options).splitlines()[-1])
 
     def sql(self, query, *values):
         """Far cheaper than `python`, so wait on this."""
