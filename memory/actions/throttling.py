@@ -40,7 +40,7 @@ class Tally(NamedTuple):
 
 
 def hit(limit: str, *who: object, step: int = 1) -> Tally:
-    """Count against one of SIDEGRAPH_RATES. A step of -1 gives a hit back."""
+    """Count against one of SIDEGRAPH_RATES. A negative step gives hits back."""
     if not (rate := settings.SIDEGRAPH_RATES[limit]):
         return Tally()
     most, window = rate
@@ -76,9 +76,10 @@ def signing_in(name: str) -> Iterator[None]:
         hit("sign-in-address", address, step=-1)  # One person's retries must not shut out an office.
         raise TooManyRequests(refusal, here.seconds_left)
     yield
+    # The tries at this name from here were its owner's.
     hit("sign-in", name, address, step=-here.hits)
-    hit("sign-in-address", address, step=-1)
-    hit("sign-in-account", name, step=-1)
+    hit("sign-in-address", address, step=-here.hits)
+    hit("sign-in-account", name, step=-here.hits)
 
 
 class LocalCounts:

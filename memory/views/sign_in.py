@@ -6,11 +6,12 @@ import time
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import login
+from django.contrib.auth import login, user_logged_out
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import ValidationError
+from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -56,6 +57,12 @@ def admit(request: HttpRequest, user: User, way: str) -> None:
     login(request, user)
     audit.identify(user, way)
     audit.audit("signed in", user.get_username())
+
+
+@receiver(user_logged_out)
+def _note_signing_out(user: User | None, **_: Any) -> None:
+    if user:
+        audit.audit("signed out", user.get_username())
 
 
 def _page(title: str) -> dict[str, Any]:
