@@ -1,4 +1,4 @@
-"""Keeping a page true to the files without making it wait. What is slow goes to a job, and the page says so."""
+"""Keeping a page true to the files with no wait. Slow work goes to a job, and the page says so."""
 
 import time
 from collections import defaultdict

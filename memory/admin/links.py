@@ -7,14 +7,15 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
 
-from memory.admin import cards
 from memory.admin.base import MirrorAdmin, RepositoryFilter
 from memory.admin.site import site
 from memory.models import Binding, Entity, Initiative, Record, StoreProblem
+from memory.pages import labels
+from memory.pages.text import visible
 
 
 def _record_links(records: list[Record]) -> str:
-    links = ((cards.url_of(record), record.title, record.status) for record in records)
+    links = ((labels.url_of(record), visible(record.title), record.status) for record in records)
     return format_html_join("", '<div><a href="{}">{}</a> ({})</div>', links)
 
 
@@ -24,6 +25,8 @@ class EntityAdmin(MirrorAdmin):
     list_filter = [RepositoryFilter, "kind"]
     search_fields = ["=uid", "canonical_name", "name", "file_path"]
     ordering = ["file_path", "canonical_name"]
+    borrowed_by = "key"
+    when_empty = "An entity appears when a record is anchored to code, or given a tag."
     fields = readonly_fields = ("uid", "kind", "name", "file_path", "repository", "records")
 
     def records(self, entity: Entity) -> str:
@@ -37,6 +40,8 @@ class BindingAdmin(MirrorAdmin):
     list_filter = [RepositoryFilter, "tier", "relation"]
     search_fields = ["record__title", "entity__canonical_name", "entity__file_path"]
     ordering = ["-record_id"]
+    borrowed_by = "record_id"
+    when_empty = "A binding appears when a record is anchored to code, or given a tag."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         # The join omits a binding whose record or entity is absent; the filter makes the count agree.
@@ -55,6 +60,7 @@ class InitiativeAdmin(MirrorAdmin):
     search_fields = ["=uid", "name", "description"]
     fields = ["uid", "name", "description", "tags", "repository"]
     readonly_fields = ["uid"]
+    when_empty = "The store has no initiatives."
 
 
 @admin.register(StoreProblem, site=site)
@@ -63,3 +69,4 @@ class StoreProblemAdmin(MirrorAdmin):
     list_display_links = None
     list_filter = [RepositoryFilter]
     search_fields = ["path", "cause"]
+    when_empty = "Every file of the store could be read."

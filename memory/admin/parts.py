@@ -10,13 +10,12 @@ from memory.models import Anchor
 from memory.pages.text import spelled_out
 from memory.recall import access, drift, symbols
 from memory.recall.text import counted
-from memory.store.encoding import storable
 
 
 @site.page("symbols/", name="symbols")
 def suggest_anchors(request: HttpRequest) -> HttpResponse:
-    repository = access.repository_for(request.user, storable(request.GET.get("repository", "")))
-    found = symbols.suggest(repository, storable(request.GET.get("q", "")[: limits.NAME_CHARACTERS]))
+    repository = access.repository_for(request.user, request.GET.get("repository", ""))
+    found = symbols.suggest(repository, request.GET.get("q", "")[: limits.NAME_CHARACTERS])
     results = [
         {"value": str(place), "label": spelled_out(str(place)), "kind": kind} for place, kind in found.best
     ]
@@ -29,7 +28,7 @@ def suggest_anchors(request: HttpRequest) -> HttpResponse:
 
 @site.page("anchor-diff/", name="anchor-diff")
 def anchor_diff(request: HttpRequest) -> HttpResponse:
-    record, entity = (storable(request.GET.get(name, "")) for name in ("record", "entity"))
+    record, entity = request.GET.get("record", ""), request.GET.get("entity", "")
     anchors = Anchor.objects.filter(repository__in=access.visible(request.user), record=record, entity=entity)
     anchor = anchors.select_related("record", "repository").first()
     if anchor is None:
@@ -45,6 +44,6 @@ def anchor_diff(request: HttpRequest) -> HttpResponse:
 
 @site.page("catching-up/", name="catching-up")
 def catching_up(request: HttpRequest) -> HttpResponse:
-    slugs = map(storable, request.GET.getlist("repository"))
+    slugs = request.GET.getlist("repository")
     repositories = list(access.visible(request.user).filter(pk__in=slugs))
     return JsonResponse(freshness.progress(request, repositories))

@@ -12,8 +12,11 @@ from memory.admin.site import site
 from memory.admin.verdicts import VerdictAdmin
 from memory.models import Decision, Domain, Event, Fact, Record
 from memory.models.records import Ratifiable
+from memory.pages import labels
+from memory.pages.text import visible
 from memory.recall.text import one_line
 from memory.store import schema
+from memory.store.standing import Trust
 
 _FLAGS = {
     "drifted": "drifted",
@@ -49,24 +52,19 @@ class FlagFilter(admin.SimpleListFilter):
 class RatifiableAdmin(VerdictAdmin):
     @admin.display(description="title", ordering="title")
     def headline(self, item: Ratifiable) -> str:
-        return one_line(item.title, 140)
+        return visible(one_line(item.title, 140))
 
     @admin.display(description="status", ordering="status")
     def standing(self, item: Ratifiable) -> str:
-        badges = [
-            item.status,
-            *(["reviewed"] if item.trust == "reviewed" else []),
-            *getattr(item, "flags", ["contested"] if item.contested else []),
-        ]
-        return format_html_join(
-            " ", '<span class="badge badge-{0}">{0}</span>', ((badge,) for badge in badges)
-        )
+        words = [word for word in labels.badges_of(item)[1:] if word != Trust.UNREVIEWED]
+        return format_html_join(" ", "{}", ((labels.badge(word),) for word in words))
 
 
 class RecordAdmin(RatifiableAdmin):
     ordering = ["-valid_from"]
     search_fields = ["=uid", "title", "author", "anchors__path", "anchors__name"]
-    search_help_text = "Words in the text, an author, an id, or the path or name of an anchor."
+    search_help_text = "Search the text, an author, an id, or an anchor's path or name"
+    when_empty = "Add the first one under Write, or connect an agent with `sidegraph install`."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).prefetch_related("anchors")
@@ -78,7 +76,9 @@ class RecordAdmin(RatifiableAdmin):
             return "—"
         label = anchors[0].name or anchors[0].path
         more = f" +{len(anchors) - 1}" if anchors[1:] else ""
-        return format_html('<code title="{}">{}</code>{}', anchors[0].place, one_line(label, 50), more)
+        return format_html(
+            '<code title="{}">{}</code>{}', anchors[0].place, visible(one_line(label, 34)), more
+        )
 
     @admin.display(description="written", ordering="valid_from")
     def written(self, record: Record) -> str:
@@ -105,6 +105,7 @@ class DomainAdmin(RatifiableAdmin):
     list_filter = [RepositoryFilter, StatusFilter, "trust", "contested"]
     search_fields = ["=uid", "slug", "title", "summary"]
     ordering = ["slug"]
+    when_empty = "A domain names an area of the code. Ask an agent to propose some with `propose_domains`."
 
 
 @admin.register(Event, site=site)
@@ -115,6 +116,7 @@ class EventAdmin(VerdictAdmin):
     list_filter = [RepositoryFilter, "awaiting", "type", "by_person"]
     search_fields = ["=uid", "=record_id", "by", "reason"]
     ordering = ["-at"]
+    when_empty = "Each capture and verdict leaves an event here."
 
     @admin.display(description="reason")
     def why(self, event: Event) -> str:

@@ -4,15 +4,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
-from memory.admin import navigation
+from memory.admin import entrance, navigation
 from memory.admin.freshness import freshen, look_at
-from memory.errors import NotAllowed, NotFound, SidegraphError
-from memory.models import Domain, Event, PendingChange, Record, Repository, Role, StoreProblem
+from memory.errors import NotAllowed, NotFound
+from memory.models import Repository, Role
 from memory.recall import access
 from memory.store.encoding import storable
 from memory.store.events import Actor
@@ -21,23 +20,11 @@ __all__ = ["freshen", "person", "shown_repositories", "shown_repository", "site"
 
 View = Callable[..., HttpResponse]
 
-_ORDER = (
-    "Decision",
-    "Fact",
-    "Domain",
-    "Event",
-    "Entity",
-    "Binding",
-    "Initiative",
-    "PendingChange",
-    "StoreProblem",
-)
-
 
 def shown_repositories(request: HttpRequest, only: str = "") -> list[Repository]:
     """Those that the user can read now, branches' rows included; with `only`, that one and its branches.
 
-    The files are looked at only for those that the page is about: `only`, or else `?repository=`, or else all.
+    Files are looked at only in those that the page is about: `only`, else `?repository=`, else all.
     """
     if "repositories" not in vars(request):
         # A checkout that was deleted, or a branch from before the store, is nothing to warn about.
@@ -51,7 +38,7 @@ def shown_repositories(request: HttpRequest, only: str = "") -> list[Repository]
 
 
 def shown_repository(request: HttpRequest, slug: str, role: Role = Role.READER) -> Repository:
-    repository = access.repository_for(request.user, storable(slug), role)
+    repository = access.repository_for(request.user, slug, role)
     look_at(request, [repository])
     return repository
 
@@ -70,8 +57,6 @@ def person(request: HttpRequest, repository: Repository | None = None) -> Actor:
 
 class Site(admin.AdminSite):
     site_header = site_title = "Sidegraph"
-    index_title = "Your team's memory"
-    index_template = "admin/memory/index.html"
     site_url = None
     enable_nav_sidebar = False
     served_from = ""  # The slug of the repository that `serve` was started in, which is shown first.
@@ -93,6 +78,20 @@ class Site(admin.AdminSite):
             "navigation": navigation.entries(request) if may_enter else [],
             "is_popup": False,
         }
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """PostgreSQL refuses NUL, so none gets from a request to a page."""
+
+        @wraps(view)
+        def cleaned(request: HttpRequest, *args: Any, **route: Any) -> Any:
+            if "\0" in request.path:
+                raise Http404
+            vars(request).update(GET=_storable_values(request.GET))
+            if any("\0" in text for _, texts in request.POST.lists() for text in texts):
+                request.POST = _storable_values(request.POST)  # type: ignore[assignment]
+            return view(request, *args, **route)
+
+        return super().admin_view(cleaned, cacheable)
 
     def signed_in(self, view: View) -> View:
         """For any page, in the admin or beside it: sign-in, CSRF, and a refusal as 403 or 404."""
@@ -128,37 +127,23 @@ class Site(admin.AdminSite):
         unused = ("autocomplete", "view_on_site")
         return [*self._pages, *(url for url in super().get_urls() if getattr(url, "name", "") not in unused)]
 
-    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        apps = super().get_app_list(request, app_label)
-        for app in apps:
-            app["models"].sort(key=lambda model: (*_ORDER, model["object_name"]).index(model["object_name"]))
-        return apps
-
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        repositories = shown_repositories(request)
-        proposed, in_force = Q(status="proposed"), Q(status="accepted", type="decision")
-        counts = {
-            "decisions": (Record, proposed & Q(type="decision")),
-            "facts": (Record, proposed & Q(type="fact")),
-            "domains": (Domain, proposed),
-            "requests": (Event, Q(awaiting=True)),
-            "contested_decisions": (Record, Q(contested=True, type="decision")),
-            "contested_facts": (Record, Q(contested=True, type="fact")),
-            "contested_domains": (Domain, Q(contested=True)),
-            "accepted": (Record, in_force),
-            "drifted": (Record, in_force & Q(drifted=True)),
-            "orphaned": (Record, in_force & Q(orphaned=True)),
-            "pending": (PendingChange, Q()),
-            "damaged": (StoreProblem, Q()),
+        page = {
+            "title": "Admin",
+            "waiting": entrance.waiting(shown_repositories(request)),
+            "groups": entrance.groups(self.get_app_list(request)),
         }
-        rows: dict[str, dict[str, Any]] = {
-            repository.pk: {"repository": repository} for repository in repositories
-        }
-        for name, (model, condition) in counts.items():
-            found = model.objects.filter(condition, repository__in=repositories)  # type: ignore[attr-defined]
-            for slug, count in found.values_list("repository").annotate(count=Count("*")).order_by():
-                rows[slug][name] = count
-        return super().index(request, {"overview": list(rows.values())})
+        return self.render(request, "admin/memory/index.html", page)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> TemplateResponse:
+        return self.index(request)
+
+
+def _storable_values(values: QueryDict) -> QueryDict:
+    result = QueryDict(mutable=True)
+    for name, texts in values.lists():
+        result.setlist(storable(name), [storable(text) for text in texts])
+    return result
 
 
 site = Site()

@@ -5,58 +5,66 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.utils import quote, unquote
+from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 
 from memory.actions import review
-from memory.admin import cards
+from memory.admin import record_page
 from memory.admin.base import MirrorAdmin
+from memory.admin.site import freshen, person, site
 from memory.errors import SidegraphError
+from memory.models import Role
+from memory.pages import labels
+from memory.recall import access, cases
 from memory.recall.text import counted, one_line
-from memory.store.events import Actor
 from memory.sync.writing import ChangePending
 
 # More cannot be read on one page, and a verdict is about text that was read.
 MOST_AT_ONCE = 100
+_TABS = [
+    (f"{name.capitalize()}s", f"admin:memory_{name}_changelist")
+    for name in ("decision", "fact", "domain", "event")
+]
 
 
 class VerdictAdmin(MirrorAdmin):
     actions = ["accept", "reject"]
+    borrowed_by = "key"
 
     def has_ratify_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("memory.change_decision")
+        return access.has_role(request.user, Role.REVIEWER)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.verdict_view)
-        return [path("<path:object_id>/verdict/", view, name=self._route("verdict")), *super().get_urls()]
+        name = f"memory_{self.opts.model_name}_verdict"
+        return [
+            path("<path:object_id>/verdict/", site.signed_in(self.verdict_view), name=name),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return super().changelist_view(request, {"tabs": _TABS})
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         item = self._item(request, object_id)
-        page = {
-            "title": one_line(cards.title_of(item), 200),
-            "card": cards.detailed(item),
-            "verdict_url": reverse(f"admin:{self._route('verdict')}", args=[quote(item.pk)]),
-            "may_ratify": self.has_ratify_permission(request),
-        }
-        return self._render(request, "admin/memory/record.html", page)
+        return record_page.render(
+            request, self._item(request, object_id) if freshen(request, [item]) else item
+        )
 
     def verdict_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         if request.method != "POST":
             return HttpResponseNotAllowed(["POST"])
         item = self._item(request, object_id)
-        if not self.has_ratify_permission(request):
-            raise PermissionDenied
+        access.require(request.user, Role.REVIEWER, item.repository)
         verdict = request.POST.get("verdict", "")
         if verdict in self.actions and self._has_reason(request, verdict):
             self._give(request, [item], verdict)
-        return redirect(cards.url_of(item))
+        return redirect(labels.url_of(item))
 
     @admin.action(description="Accept the selected %(verbose_name_plural)s", permissions=["ratify"])
     def accept(self, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
@@ -71,15 +79,19 @@ class VerdictAdmin(MirrorAdmin):
         if len(items) > MOST_AT_ONCE:
             messages.error(request, f"Choose at most {MOST_AT_ONCE} at a time, so that you can read them.")
             return None
+        if not all(access.has_role(request.user, Role.REVIEWER, item.repository) for item in items):
+            raise PermissionDenied("This needs the role of reviewer in each repository that you chose from.")
         if "confirmed" in request.POST and self._has_reason(request, verdict):
             self._give(request, items, verdict)
             return None
+        if freshen(request, items):
+            items = list(queryset.all()[:MOST_AT_ONCE])
         page = {
             "title": f"{verdict.capitalize()} {counted(len(items), str(self.opts.verbose_name))}?",
-            "cards": cards.brief(items),
+            "cases": cases.cases_of(items),
             "verdict": verdict,
         }
-        return self._render(request, "admin/memory/confirm.html", page)
+        return site.render(request, "admin/memory/confirm.html", page)
 
     def _has_reason(self, request: HttpRequest, verdict: str) -> bool:
         if verdict == "reject" and not request.POST.get("reason", "").strip():
@@ -90,20 +102,19 @@ class VerdictAdmin(MirrorAdmin):
         return True
 
     def _give(self, request: HttpRequest, items: Sequence[Any], verdict: str) -> None:
-        user: Any = request.user
-        by = Actor(user.get_full_name() or user.get_username(), "admin", is_person=True)
         seen = dict(pair.rpartition(":")[::2] for pair in request.POST.getlist("seen"))
         accept = partial(review.accept, along_with=[item.uid for item in items])
         give = accept if verdict == "accept" else review.reject
         done = evidence = rivals = 0
         for item in items:
+            by = person(request, item.repository)
             try:
                 given = give(
                     item.repository, item.uid, by=by, reason=request.POST.get("reason", ""), seen=seen
                 )
             except SidegraphError as error:
-                level = messages.WARNING if isinstance(error, ChangePending) else messages.ERROR
-                messages.add_message(request, level, f"“{one_line(cards.title_of(item), 80)}”: {error}")
+                level = messages.INFO if isinstance(error, ChangePending) else messages.ERROR
+                messages.add_message(request, level, f"“{one_line(labels.title_of(item), 80)}”: {error}")
             else:
                 done, evidence = done + 1, evidence + len(given.evidence)
                 rivals += len(given.rivals)
@@ -116,17 +127,6 @@ class VerdictAdmin(MirrorAdmin):
             )
 
     def _item(self, request: HttpRequest, object_id: str) -> Any:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
         if (item := self.get_object(request, unquote(object_id))) is None:
             raise Http404
         return item
-
-    def _route(self, name: str) -> str:
-        return f"{self.opts.app_label}_{self.opts.model_name}_{name}"
-
-    def _render(self, request: HttpRequest, template: str, page: dict[str, Any]) -> TemplateResponse:
-        request.current_app = self.admin_site.name
-        return TemplateResponse(
-            request, template, {**self.admin_site.each_context(request), "opts": self.opts, **page}
-        )

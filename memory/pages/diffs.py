@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -85,8 +84,8 @@ def _changes(
         yield old, new
         return
     olds, news = splitters[0].findall(old), splitters[0].findall(new)
-    head = len(commonprefix([olds, news]))
-    tail = len(commonprefix([olds[head:][::-1], news[head:][::-1]]))
+    head = _shared(olds, news)
+    tail = _shared(olds[head:][::-1], news[head:][::-1])
     start, end = "".join(olds[:head]), "".join(olds[len(olds) - tail :])
     olds, news = olds[head : len(olds) - tail], news[head : len(news) - tail]
     yield start, start
@@ -96,6 +95,11 @@ def _changes(
         for _, a, b, c, d in SequenceMatcher(None, olds, news, autojunk=False).get_opcodes():
             yield "".join(olds[a:b]), "".join(news[c:d])
     yield end, end
+
+
+def _shared(olds: list[str], news: list[str]) -> int:
+    """How many pieces the two begin with alike."""
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, olds, news)))
 
 
 def _steps(olds: list[str], news: list[str]) -> int:

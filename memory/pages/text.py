@@ -5,7 +5,7 @@ import re
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
-# Controls, and what is drawn as nothing or as a blank: joiners, bidirectional marks, fillers, selectors, tags.
+# Controls, and what is drawn as nothing or a blank: joiners, bidirectional marks, fillers, selectors, tags.
 _INVISIBLE = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
     "\u2028-\u202e\u2060-\u206f\u2800\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"

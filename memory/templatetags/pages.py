@@ -1,6 +1,6 @@
 """`{% load pages %}`: text, code and labels, as every page shows them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -23,7 +23,11 @@ register.filter("markdown", markdown.render)
 register.filter("visible", text.visible)
 register.filter("spelled_out", lambda value: text.spelled_out(str(value)))
 register.filter("page_url", labels.url_of)
+register.filter("headline", labels.title_of)
+register.filter("texts", labels.texts)
+register.filter("seen", labels.seen)
 register.filter("tone", labels.tone_of)
+badge = register.simple_tag(labels.badge)
 register.simple_tag(diffs.word_diff)
 register.simple_tag(diffs.line_diff)
 
@@ -41,16 +45,22 @@ def ago(moment: datetime | None) -> str:
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exactly, words)
 
 
+@register.filter
+def entry(values: Mapping[str, Any], key: str) -> Any:
+    return values.get(key, ())
+
+
 @register.simple_tag
-def badge(word: object, tone: str = "") -> str:
-    return format_html(
-        '<span class="badge {}">{}</span>', tone or labels.tone_of(str(word)), text.visible(word)
-    )
+def commit_link(repository: Repository, commit: object) -> str:
+    short, host = text.visible(str(commit)[:8]), hosts.host_of(repository)
+    if address := host and host.commit(str(commit)):
+        return format_html('<a href="{}" rel="noreferrer"><code>{}</code></a>', address, short)
+    return format_html("<code>{}</code>", short)
 
 
 @register.simple_tag
 def badges(item: labels.Item) -> str:
-    return format_html_join(" ", "{}", ((badge(word),) for word in labels.badges_of(item)))
+    return format_html_join(" ", "{}", ((labels.badge(word),) for word in labels.badges_of(item)))
 
 
 @register.inclusion_tag("admin/parts/excerpt.html")

@@ -1,4 +1,4 @@
-// What any page can have: parts that load after it, and the notice that the mirror is catching up.
+// What any page can have: parts that load after it, buttons that copy, and the notice that the mirror is catching up.
 "use strict";
 
 (() => {
@@ -34,6 +34,13 @@
     notice.classList.toggle("bad", Boolean(state.error));
   }
 
+  for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {
+    button.hidden = false;
+    button.addEventListener("click", () => navigator.clipboard.writeText(button.dataset.copy).then(
+      () => { button.textContent = "Copied"; },
+      () => { button.textContent = "The browser refused"; },
+    ));
+  }
   for (const type of ["keydown", "pointerdown", "input"]) {
     addEventListener(type, () => { isTouched = true; }, { capture: true, once: true });
   }
