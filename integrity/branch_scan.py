@@ -10,6 +10,7 @@ from typing import NamedTuple
 from integrity.cache import Cache
 from integrity.holder import Holder, holder_of
 from memory.git import branches as git
+from memory.git import clones
 from memory.git.objects import Objects
 from memory.git.runner import GitTimeout
 from memory.store import encoding, times
@@ -46,7 +47,13 @@ class BranchScan:
         self._cache = Cache(root, store)
         self.holder: Holder = holder_of(store)
         self._top = self.holder.layout.top
-        self.branches = git.list_branches(self._top, timeout=seconds)
+        # A team site's clone has no branches of its own, and the one that it publishes to is no developer's.
+        is_hosted = clones.is_clone(self._top)
+        self.branches = git.list_branches(
+            self._top, timeout=seconds, among=git.ORIGIN if is_hosted else git.LOCAL
+        )
+        if is_hosted:
+            self.branches.others.pop(clones.VERDICTS_BRANCH, None)
 
     def kept(self) -> Scanned:
         """What earlier scans found on the branches that have not moved since."""

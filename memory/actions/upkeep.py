@@ -5,8 +5,10 @@ from pathlib import Path
 
 from django.db.models import Count, Q
 
+from memory import system
 from memory.actions import outbox
 from memory.errors import StoreUnavailable
+from memory.git import clones
 from memory.graph import grammars
 from memory.graph.places import State
 from memory.models import Anchor, Domain, Repository
@@ -14,7 +16,8 @@ from memory.recall import records
 from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import find_project
-from memory.sync import anchors, freshness, inbound, memos, refreshes, tables
+from memory.sync import anchors, freshness, hosted, inbound, memos, refreshes, tables
+from memory.sync.code import Code
 
 
 def initialise(start: Path, *, store: str = "") -> tuple[Repository, bool]:
@@ -33,7 +36,7 @@ def initialise(start: Path, *, store: str = "") -> tuple[Repository, bool]:
 def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) -> Json:
     """Out, pending changes become files; then in, changed files (with `force`, all) become rows."""
     repository.refresh_from_db()
-    if force and not dry_run:
+    if force and not dry_run and not repository.is_hosted:
         inbound.forget_stamps(repository)
     pushed = outbox.push(repository, dry_run=dry_run)
     pulled = inbound.pull(repository, everything=True, dry_run=dry_run)
@@ -51,23 +54,39 @@ def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) 
 def refresh(repository: Repository) -> Json:
     """Parse every source file that has changed, and follow every anchor."""
     with refreshes.remembering_failure(repository):
-        freshness.catch_up(repository, everything=True)
-        code = anchors.listed(repository, everything=True)
-        waiting = code.unindexed()
-        if waiting:
-            # A parsing process that lacks a grammar would only say that the files are empty.
-            grammars.require_for(waiting)
-            code.index(waiting)
-        anchors.located(repository)
+        code, parsed = _refresh_clone(repository) if repository.is_hosted else _refresh_checkout(repository)
         memos.prune()
     graphify = code.tree.graphify
     return {
         "files": len(code.tree.files),
         "source_files": len(code.listing.parse_keys),
-        "parsed": len(waiting),
+        "parsed": parsed,
         "anchors": anchor_counts(repository),
-        "problems": [graphify.problem] if graphify and waiting and graphify.problem else [],
+        "problems": [graphify.problem] if graphify and parsed and graphify.problem else [],
     }
+
+
+def _refresh_checkout(repository: Repository) -> tuple[Code, int]:
+    freshness.catch_up(repository, everything=True)
+    code = anchors.listed(repository, everything=True)
+    waiting = code.unindexed()
+    if waiting:
+        # A parsing process that lacks a grammar would only say that the files are empty.
+        grammars.require_for(waiting)
+        code.index(waiting)
+    anchors.located(repository)
+    return code, len(waiting)
+
+
+def _refresh_clone(repository: Repository) -> tuple[Code, int]:
+    """A work tree that is not what the rows follow from, and a branch's, are for the next sync."""
+    parsed = 0
+    if repository.store_path.is_dir() and not repository.parent_id:
+        with system.locked(repository.store_path):
+            repository.refresh_from_db()
+            if clones.is_at(repository.root_path, repository.commit):
+                parsed = hosted.advance(repository, repository.commit)
+    return freshness.fresh(repository), parsed
 
 
 def anchor_counts(repository: Repository) -> dict[str, int]:
@@ -79,7 +98,7 @@ def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
     """Follow every anchor, and report in the peer's terms. It writes nothing to the store."""
     before = repository.tree_marks.get("head")
     versions = repository.store_version, repository.tree_version
-    if force:
+    if force and not repository.is_hosted:
         tables.unguarded(Anchor, repository).update(stale=True)
     code = freshness.fresh(repository)
     unusual = Anchor.objects.filter(~Q(state=State.LIVE.value), repository=repository).order_by("written")

@@ -1,4 +1,4 @@
-"""Local branches, and the files that each adds. However many there are, git runs only a few times."""
+"""Branches, and the files that each adds. However many there are, git runs only a few times."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,12 +19,13 @@ _FORMAT = "--format=%(HEAD)%00%(objectname)%00%(refname)%00%(symref)"
 class Branches(NamedTuple):
     default: str  # A full ref; empty if there is none.
     default_tip: str
-    others: dict[str, str]  # The tip of each local branch but the one that is checked out, by name.
+    others: dict[str, str]  # The tip of each branch but the one that is checked out, by name.
 
 
 class Fork(NamedTuple):
     base: str
     time: int  # Of the tip's commit.
+    merge_base: str  # Where it leaves the default branch, whatever other branches share.
 
 
 class _Commit(NamedTuple):
@@ -32,14 +33,15 @@ class _Commit(NamedTuple):
     parents: list[str]
 
 
-def list_branches(top: Path, *, timeout: float) -> Branches:
-    listing = run(top, "for-each-ref", _FORMAT, revisions=[LOCAL, *_DEFAULTS], config={}, timeout=timeout)
+def list_branches(top: Path, *, timeout: float, among: str = LOCAL) -> Branches:
+    """`among` is LOCAL, or ORIGIN for the remote's branches."""
+    listing = run(top, "for-each-ref", _FORMAT, revisions=[among, *_DEFAULTS], config={}, timeout=timeout)
     tips, others = {}, {}
     for line in listing.decode(errors="replace").split("\n")[:-1]:
         mark, tip, ref, target = line.split("\0")
         tips[ref] = target or ref, tip
-        if ref.startswith(LOCAL) and mark != "*" and not target:
-            others[ref.removeprefix(LOCAL)] = tip
+        if ref.startswith(among) and mark != "*" and not target:
+            others[ref.removeprefix(among)] = tip
     default, default_tip = next((tips[ref] for ref in _DEFAULTS if ref in tips), ("", ""))
     return Branches(default, default_tip, others)
 
@@ -69,18 +71,22 @@ def forks(top: Path, default_tip: str, tips: Iterable[str], *, timeout: float) -
         while commit in unmerged and commit not in walked:
             walked.add(commit)
             commit = next(iter(unmerged[commit].parents), "")
-        found[tip] = Fork(commit if commit in unmerged else merged[tip][1], unmerged[tip].time)
+        found[tip] = Fork(
+            commit if commit in unmerged else merged[tip][1], unmerged[tip].time, merged[tip][1]
+        )
     return found
 
 
 def added_files(
-    top: Path, bases: Mapping[str, str], folders: Sequence[str], *, timeout: float
+    top: Path, bases: Mapping[str, str], folders: Sequence[str], *, timeout: float, or_changed: bool = False
 ) -> dict[str, dict[str, str]]:
     """For each tip that was reached in time, the blobs by path that it has and its base has not."""
     from concurrent.futures import ThreadPoolExecutor  # Most starts find no branch moved.
 
+    kinds = "AM" if or_changed else "A"
+
     def compare(pairs: list[str]) -> dict[str, dict[str, str]]:
-        options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--diff-filter=A")
+        options = ("--stdin", "--always", "-r", "-z", "--raw", "--no-renames", f"--diff-filter={kinds}")
         process = Process(top, "diff-tree", *options, paths=folders, piped=True)
         try:
             return _by_tip(process.output(timeout=timeout, given="".join(pairs).encode()))

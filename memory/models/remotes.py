@@ -51,7 +51,11 @@ class Remote(models.Model):
 
     @property
     def is_failing(self) -> bool:
-        return self.state not in (self.State.NEW, self.State.READY, self.State.EMPTY, self.State.NO_STORE)
+        return self.is_cut_off or self.state == self.State.FAILED
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.state in (self.State.UNREACHABLE, self.State.UNAUTHORISED, self.State.NOT_FOUND)
 
     @property
     def folder(self) -> Path:

@@ -1,7 +1,9 @@
 """A checkout's code graph as one answer sees it. Files are parsed when the answer first needs them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from fnmatch import translate
 from functools import cached_property
@@ -17,7 +19,7 @@ from memory.graph.places import Place
 from memory.graph.tree import WorkingTree
 from memory.models import Repository, Term
 from memory.store import config
-from memory.store.encoding import storable
+from memory.store.encoding import Json, storable
 from memory.sync import listing as listings
 from memory.sync import tables
 from memory.sync.memos import DatabaseCache
@@ -27,21 +29,62 @@ PARSED_WITHOUT_ASKING = 150
 _FILES_AT_A_TIME = 2000
 
 
+class _HeldBack(DatabaseCache):
+    """Rows that all repositories share stay out of a long transaction, where others would wait for them."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, str] = {}
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, str]:
+        keys = set(keys)
+        held = {key: self.entries[key] for key in keys if key in self.entries}
+        return super().get_many(keys - held.keys()) | held
+
+    def put_many(self, entries: Mapping[str, str]) -> None:
+        self.entries.update(entries)
+
+
+_held_back: ContextVar[_HeldBack | None] = ContextVar("held_back", default=None)
+
+
+@contextmanager
+def advancing() -> Iterator[None]:
+    """For the job that mirrors a hosted repository, which alone looks at its files."""
+    cache = _HeldBack()
+    before = _held_back.set(cache)
+    try:
+        yield
+    finally:
+        _held_back.reset(before)
+    DatabaseCache().put_many(cache.entries)
+
+
+def is_at_rest(repository: Repository) -> bool:
+    """Whether the rows are taken as they are, with no look at the disk, no lock and no wait."""
+    return repository.is_hosted and _held_back.get() is None
+
+
 class Code:
     def __init__(
         self, repository: Repository, *, everything: bool = False, paths: Collection[str] = ()
     ) -> None:
         self.repository = repository
-        self.config = config.load(repository.store_path)
-        self.listing, self.is_verified = listings.current(repository, everything=everything, paths=paths)
-        self.cache = DatabaseCache()
-        graphify = listings.graphify_file(repository)
+        self.cache = _held_back.get() or DatabaseCache()
+        self._is_at_rest = is_at_rest(repository)
+        if self._is_at_rest:
+            self.config = config.Config(**repository.policy)
+            self.listing, self.is_verified = listings.remembered(repository), True
+            has_graphify = repository.tree_marks.get("graphify", system.MISSING) != system.MISSING
+        else:
+            self.config = config.load(repository.store_path)
+            self.listing, self.is_verified = listings.current(repository, everything=everything, paths=paths)
+            has_graphify = listings.graphify_file(repository).is_file()
         self.tree = WorkingTree(
             repository.root_path,
             self.listing.blobs.keys(),
             Parses(self.cache),
             blobs=self.listing.blobs,
-            graphify=Graphify(graphify) if graphify.is_file() else None,
+            graphify=Graphify(listings.graphify_file(repository)) if has_graphify else None,
         )
 
     @property
@@ -50,16 +93,15 @@ class Code:
 
     @cached_property
     def _ignored(self) -> re.Pattern[str]:
-        patterns = [pattern.strip("/") for pattern in self.config.graph_ignore]
-        return re.compile(
-            "|".join(translate(glob) for text in patterns for glob in (text, f"{text}/*")) or "(?!)"
-        )
+        return ignored_by(self.config)
 
     def is_graphed(self, path: str) -> bool:
         return self.tree.parses.handles(path) and not self._ignored.match(path)
 
     def parsers_changed(self) -> bool:
         """Whether an upgrade of a grammar or a query has outdated the index. One file of each type tells."""
+        if self._is_at_rest:
+            return False
         samples = {path.rpartition(".")[2]: path for path in self.listing.parse_keys}
         return not all(map(self._is_indexed, samples.values()))
 
@@ -75,30 +117,20 @@ class Code:
     def unindexed(self) -> list[str]:
         return [path for path in self.listing.unparsed_sources if not self._ignored.match(path)]
 
-    def index(self, paths: Collection[str]) -> None:
-        """Parse these files, and record which names they define and use."""
-        with progress.step("Parsing source files") as report:
-            done = 0
-            for batch in tables.batches(paths, _FILES_AT_A_TIME):
-                outlines = self.tree.parses.outlines(
-                    map(self.tree.source, batch),
-                    lambda source: self.tree.read(source.path),
-                    lambda count, _, base=done: report(base + count, len(paths)),  # type: ignore[misc]
-                )
-                done += len(batch)
-                keys = {source.path: self.tree.parses.key(source) for source in outlines}
-                terms = sorted(
-                    (storable(term), keys[source.path])
-                    for source, outline in outlines.items()
-                    for term in edges.terms(outline)
-                )
-                self._store_keys(keys, terms)
+    def index(self, paths: Collection[str], *, parsed: Collection[str] = ()) -> None:
+        """Parse these files, and record which names they define and use, unless `parsed` has their keys."""
+        if parsed:
+            keys = {path: self.tree.parses.key(self.tree.source(path)) for path in paths}
+            self._store_keys({path: key for path, key in keys.items() if key in parsed})
+            paths = [path for path, key in keys.items() if key not in parsed]
+        for keys, terms in parse_terms(self.tree, paths):
+            self._store_keys(keys, terms)
 
-    def _store_keys(self, keys: dict[str, str], terms: Iterable[tuple[str, str]] = ()) -> None:
+    def _store_keys(self, keys: dict[str, str], terms: Sequence[Json] = ()) -> None:
         repository, mine = self.repository, self.listing
         self.listing = replace(mine, parse_keys=_with_keys(mine.parse_keys, keys))
         with system.locked(repository.store_path), transaction.atomic():
-            tables.insert(Term, [{"term": term, "parse_key": key} for term, key in terms])
+            tables.insert(Term, terms)
             # Parsing held no lock, so another process may have seen some of these files change.
             repository.refresh_from_db(fields=["tree_version"])
             latest = listings.remembered(repository)
@@ -110,7 +142,7 @@ class Code:
 
     def files_with(self, terms: Collection[str], words: Collection[str]) -> list[str]:
         """The files that have one of the index's terms. Each such file's text holds one of the words."""
-        waiting = self.unindexed()
+        waiting = [] if self._is_at_rest else self.unindexed()
         if len(waiting) > PARSED_WITHOUT_ASKING:
             needles = {word.lower().encode() if word.isascii() else b"" for word in words}
             waiting = [path for path in waiting if _may_hold(self.tree.read(path), needles)]
@@ -141,6 +173,33 @@ class Code:
         """The files whose path ends in this name."""
         tail = f"/{PurePosixPath(name)}"
         return sorted(path for path in self.tree.files if f"/{path}".endswith(tail))
+
+
+def ignored_by(policy: config.Config) -> re.Pattern[str]:
+    patterns = [pattern.strip("/") for pattern in policy.graph_ignore]
+    return re.compile(
+        "|".join(translate(glob) for text in patterns for glob in (text, f"{text}/*")) or "(?!)"
+    )
+
+
+def parse_terms(tree: WorkingTree, paths: Collection[str]) -> Iterator[tuple[dict[str, str], list[Json]]]:
+    """For some files at a time: the key of each one's parse, and their rows for the index."""
+    with progress.step("Parsing source files") as report:
+        done = 0
+        for batch in tables.batches(paths, _FILES_AT_A_TIME):
+            outlines = tree.parses.outlines(
+                map(tree.source, batch),
+                lambda source: tree.read(source.path),
+                lambda count, _, base=done: report(base + count, len(paths)),  # type: ignore[misc]
+            )
+            done += len(batch)
+            keys = {source.path: tree.parses.key(source) for source in outlines}
+            terms = sorted(
+                (storable(term), keys[source.path])
+                for source, outline in outlines.items()
+                for term in edges.terms(outline)
+            )
+            yield keys, [{"term": term, "parse_key": key} for term, key in terms]
 
 
 def _with_keys(known: dict[str, str], keys: dict[str, str]) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""What every read does first: notice what changed on disk, at the cost of a few `stat` calls."""
+"""What every read does first: notice what changed on disk, at the cost of a few `stat` calls.
+
+A hosted repository changes only when its job has mirrored it, so there one query takes their place.
+"""
 
 import hashlib
 import os
@@ -6,14 +9,14 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from memory.errors import StoreUnavailable
+from memory.errors import NotFound, StoreUnavailable
 from memory.models import Binding, Repository
 from memory.models.repository import uid_of
 from memory.store import marker
 from memory.store.encoding import storable
 from memory.store.layout import ID, Folder, Key, Project, find_project
 from memory.sync import anchors, inbound
-from memory.sync.code import Code
+from memory.sync.code import Code, is_at_rest
 from memory.sync.tables import select
 
 
@@ -39,11 +42,10 @@ def catch_up(repository: Repository, *, everything: bool = False, records: Colle
 
     The files of `records`, and damaged files, are looked at even if their folders were not touched.
     """
-    if select(Repository, ("store_version", "tree_version"), "slug", [repository.pk]) != [
-        (repository.store_version, repository.tree_version)
-    ]:
-        repository.refresh_from_db()
-    paths = [] if everything else _files_of(repository, records)
+    has_moved = _reload(repository)
+    if is_at_rest(repository):
+        return has_moved
+    paths = [] if everything else files_of(repository, records)
     return bool(inbound.pull(repository, everything=everything, paths=paths).files)
 
 
@@ -56,10 +58,23 @@ def fresh(
 ) -> Code:
     """Bring the mirror, the list of source files and every anchor up to the checkout."""
     catch_up(repository, everything=everything, records=records)
+    if is_at_rest(repository):
+        return Code(repository)
     return anchors.located(repository, everything=everything, paths=paths)
 
 
-def _files_of(repository: Repository, uids: Collection[str]) -> list[str]:
+def _reload(repository: Repository) -> bool:
+    """True if another process had changed the mirror."""
+    versions = select(Repository, ("store_version", "tree_version"), "slug", [repository.pk])
+    if versions == [(repository.store_version, repository.tree_version)]:
+        return False
+    if repository.is_hosted and not versions:
+        raise NotFound("The branch was merged, or the repository removed, a moment ago.", fix="Ask again.")
+    repository.refresh_from_db()
+    return True
+
+
+def files_of(repository: Repository, uids: Collection[str]) -> list[str]:
     uids = [uid for uid in uids if ID.fullmatch(uid)]
     folders = (Folder.DECISIONS, Folder.FACTS, Folder.DOMAINS, Folder.BINDINGS)
     present = [folder for folder in folders if folder in repository.store_marks]

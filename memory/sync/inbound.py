@@ -28,6 +28,7 @@ from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import Folder
 from memory.sync import derive, tables
+from memory.sync.code import is_at_rest
 from memory.sync.load import Loaded, load
 from memory.sync.scan import Scan, scan
 from memory.sync.tables import among
@@ -48,6 +49,8 @@ def pull(
     repository: Repository, *, everything: bool = False, paths: Collection[str] = (), dry_run: bool = False
 ) -> Pulled:
     """Bring the mirror up to the files. When nothing changed, this takes no lock and writes nothing."""
+    if is_at_rest(repository):
+        return Pulled(problems=damaged_files(repository) if dry_run else [])
     marker.check(repository.store_path)
     found = scan(repository, everything=everything, paths=paths)
     if not (found.stamps or found.folders or dry_run):
