@@ -43,7 +43,8 @@ def branch_only_records(inspection: Inspection) -> Problem | None:
         f"{echo(oldest.branch, 60)} has not moved for {days_since(oldest.time)} days." if is_overdue else "",
         "Whoever owns a branch should merge it, by pull request if that is the custom, or delete it.",
     )
-    fix = _fix(scan, oldest.branch, default)
+    # A team site sees only branches that are pushed already.
+    fix = "" if inspection.repository.is_hosted else _fix(scan, oldest.branch, default)
     return Problem(Severity.ADVISORY, " ".join(filter(None, sentences)), fix, notify=is_overdue)
 
 

@@ -20,6 +20,8 @@ from integrity.git_hooks.hooks import Hooks
 from memory.graph.languages import MARKDOWN, language_of
 from memory.sync import listing
 
+_ASK_FIRST = "Agents: ask the user whether to install them, and do not do so unasked."
+
 
 @check("refresh-hook-missing", database=True, where=Where.CHECKOUT)
 def refresh_hook_missing(inspection: Inspection) -> Problem | None:
@@ -34,8 +36,8 @@ def refresh_hook_missing(inspection: Inspection) -> Problem | None:
     return Problem(
         Severity.ADVISORY,
         f"Git's hooks do not refresh the code graph ({fault}), so the first answer after a pull is slower. "
-        "Agents: ask the user whether to install them, and do not do so unasked. "
-        "`sidegraph init --no-hooks` declines, and ends this reminder.",
+        f"{_ASK_FIRST} `sidegraph init --no-hooks` declines, and ends this reminder.",
         fix=inspection.sidegraph("init", "--hooks"),
         notify=True,
+        for_agents=_ASK_FIRST,
     )

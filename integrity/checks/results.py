@@ -50,6 +50,7 @@ class Problem:
     fix: str = ""  # A shell command and nothing else, so that it can be pasted.
     notify: bool = False  # An advisory problem reaches the person only if it asks to.
     findings: Callable[[], Iterable[Finding]] = tuple  # Session start only counts, and never calls this.
+    for_agents: str = ""  # A sentence of the message that a page leaves out.
     # The id and title of every record concerned, for the dashboard. Without them it lists the findings.
     records: Callable[[], Iterable[tuple[str, str]]] | None = None
 

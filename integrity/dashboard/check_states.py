@@ -30,7 +30,7 @@ def state_of(result: Result, before: CheckState | None, now: str) -> CheckState:
     )
     return state._replace(
         severity=problem.severity.value,
-        message=one_line(problem.message),
+        message=one_line(problem.message.replace(problem.for_agents, "")),
         fix=printable(problem.fix),
         affected=listed,
         more=sum(1 for _ in affected),

@@ -44,6 +44,14 @@ class Shown(NamedTuple):
     queue: Queue | None
     button: tuple[str, str] | None
 
+    @property
+    def fixes_only_the_first(self) -> bool:
+        """A verdict is given one record at a time."""
+        named = [
+            bool(each.get("record")) and each["record"] in self.state.fix for each in self.state.affected
+        ]
+        return len(named) > 1 and named[0] and not any(named[1:])
+
 
 class Share(NamedTuple):
     """One part of a bar, in hundredths of its width."""

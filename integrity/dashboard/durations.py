@@ -11,5 +11,7 @@ def unit_of(seconds: float) -> tuple[str, int]:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 1:
+        return "under a second" if seconds else "0"
     name, size = unit_of(seconds)
     return counted(round(seconds / size), name)

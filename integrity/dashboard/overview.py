@@ -48,8 +48,10 @@ class Health:
 
     @property
     def place(self) -> str:
-        """What tells two checkouts of one name apart."""
-        return self.repository.pk if server_paths.are_hidden(self.repository) else self.repository.root
+        """What tells two of one name apart."""
+        if not server_paths.are_hidden(self.repository):
+            return self.repository.root
+        return "" if self.repository.pk == self.repository.name else self.repository.pk
 
     @cached_property
     def absence(self) -> Absence | None:
