@@ -2,7 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 
-from memory.signals import synced
+from memory.sync.signals import synced
 
 
 class IntegrityConfig(AppConfig):

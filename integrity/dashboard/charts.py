@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -21,6 +22,7 @@ _TIME_STEPS = (
 _MOST_TICKS = 4
 _SHORTEST_AXIS = 4 * _MINUTE
 _UP_TO_DOTTED = 12
+_SLOTS = 60
 # pygal's own styles and scripts, which the content security policy refuses, and what only they use.
 _UNUSED_TAGS = ("defs", "title", "desc", "rect")
 _UNUSED_CLASSES = ("titles", "plot text-overlay", "plot tooltip-overlay")
@@ -50,12 +52,22 @@ def drawn(lines: tuple[Line, ...], about: str, *, is_whole: bool) -> SafeString:
     )
     tones = []
     for line in reversed(lines):  # The first is drawn last, on top.
-        points = [(moment - start, value) for moment, value in line.points]
+        points = _thinned([(moment - start, value) for moment, value in line.points], end - start)
         if dots := list(_dots(points)):
             chart.add("", points, show_dots=False)
             chart.add("", dots, stroke=False)
             tones += [line.tone] * 2
     return _inline(chart.render(), tones, about)
+
+
+def _thinned(points: list[Point], length: float) -> list[Point]:
+    """No more than the eye can tell apart: the ends, the gaps, and the peak of each slot of time."""
+    if len(points) <= _SLOTS:
+        return points
+    kept = {points[0], points[-1]}
+    for _, slot in groupby(points, lambda point: (point[0] * _SLOTS // length, point[1] is None)):
+        kept.add(max(slot, key=lambda point: point[1] or 0))
+    return [point for point in points if point in kept]
 
 
 def _dots(points: list[Point]) -> Iterator[Point]:

@@ -5,8 +5,8 @@ from memory.actions import outbox, upkeep
 from memory.management.base import RepositoryVerb, add_json_flag
 from memory.models import Repository
 from memory.recall.text import counted, echo, one_line
-from memory.signals import synced
 from memory.store.encoding import Json
+from memory.sync.signals import synced
 
 
 class Command(RepositoryVerb):
