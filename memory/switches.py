@@ -10,3 +10,9 @@ def switch(name: str) -> str:
 
 def is_off(name: str) -> bool:
     return switch(name) == "off"
+
+
+def setting(name: str) -> str:
+    """The value of `SIDEGRAPH_NAME` as it was typed. For one that is unset, a host may pass on `$NAME`."""
+    value = os.environ.get(f"SIDEGRAPH_{name}", "").strip()
+    return "" if value.startswith("$") else value

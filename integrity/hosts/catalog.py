@@ -8,7 +8,7 @@ from memory.store.encoding import Json
 NAME = "sidegraph"
 SHARED_INSTRUCTIONS = "AGENTS.md"
 
-_SITE = ("SIDEGRAPH_URL", "SIDEGRAPH_TOKEN")
+_SITE = ("SIDEGRAPH_URL", "SIDEGRAPH_TOKEN", "SIDEGRAPH_REPOSITORY")
 # Gemini withholds whatever looks like a secret, a URL with a password included.
 _SECRETS = (*_SITE, "SIDEGRAPH_DATABASE_URL", "SIDEGRAPH_BROKER_URL")
 # Codex passes on nothing unasked, and the server must find the same store and database as the hooks.
@@ -17,6 +17,7 @@ _EVERY_VARIABLE = (
     *("SIDEGRAPH_HOME", "XDG_DATA_HOME", "SIDEGRAPH_DIR", "SIDEGRAPH_DB", "SIDEGRAPH_GRAPH"),
     *("SIDEGRAPH_RATIFY_POLICY", "SIDEGRAPH_AUTO_ACCEPT", "SIDEGRAPH_UNRATIFIED"),
     *("SIDEGRAPH_PROPOSAL_WINDOW_DAYS", "SIDEGRAPH_TELEMETRY"),
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"),
 )
 _SERVER = {"command": NAME, "args": ["mcp"]}
 _EDITOR_ENV = {name: f"${{env:{name}}}" for name in _SITE}

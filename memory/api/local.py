@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 from django.urls import resolve
 
 from memory.api import in_process, shapes
-from memory.api.access import LocalCaller
 from memory.api.prompts import PROMPTS
-from memory.api.tools import TOOLS
+from memory.api.tools import TOOLS, Tool
 from memory.errors import NotFound, SidegraphError
 from memory.recall.text import as_json, echo
 from memory.sync import freshness
@@ -21,9 +20,10 @@ class Reply(NamedTuple):
     error: str = ""
 
 
-class LocalClient:
-    def __init__(self, folder: Path, *, via: str, store: str = "") -> None:
-        self.folder, self.store, self.caller = folder, store, LocalCaller(via)
+class Client:
+    """What an MCP server needs. The prompts are the same for every caller and every repository."""
+
+    via = "mcp"
 
     def tools(self) -> list[dict[str, Any]]:
         return list(self._request("GET", "/tools/", {}).data)
@@ -38,24 +38,38 @@ class LocalClient:
         return reply if reply.error else reply._replace(text=reply.data["text"])
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        """The repository is found anew each time, so a store that appears later is used at once."""
-
-        def run() -> Reply:
-            repository = freshness.open_repository(self.folder, store=self.store)
-            reply = self._request("POST", f"/repositories/{repository.pk}/tools/{tool}/", arguments)
-            if reply.error:
-                return reply
-            is_prose = TOOLS[tool].result is shapes.PROSE
-            return Reply(reply.data, reply.data["text"] if is_prose else as_json(reply.data))
-
-        try:
-            if tool not in TOOLS:
-                raise NotFound(f"There is no tool `{echo(tool)}`.", fix=f"The tools are {', '.join(TOOLS)}.")
-            return with_database(run)
-        except SidegraphError as error:
-            return Reply(error=str(error))
+        raise NotImplementedError
 
     def _request(self, method: str, path: str, data: dict[str, Any]) -> Reply:
         match = resolve(path, "memory.api.urls")
-        response = in_process.request(match.func, method, data, via=self.caller.via, **match.kwargs)
+        response = in_process.request(match.func, method, data, via=self.via, **match.kwargs)
         return Reply(error=response.data["error"]["message"]) if response.exception else Reply(response.data)
+
+
+class LocalClient(Client):
+    def __init__(self, folder: Path, *, via: str, store: str = "") -> None:
+        self.folder, self.store, self.via = folder, store, via
+
+    def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        """The repository is found anew each time, so a store that appears later is used at once."""
+
+        def run(named: Tool) -> Reply:
+            repository = freshness.open_repository(self.folder, store=self.store)
+            reply = self._request("POST", f"/repositories/{repository.pk}/tools/{tool}/", arguments)
+            return reply if reply.error else answer_of(named, reply.data)
+
+        try:
+            named = tool_named(tool)
+            return with_database(lambda: run(named))
+        except SidegraphError as error:
+            return Reply(error=str(error))
+
+
+def tool_named(name: str) -> Tool:
+    if name not in TOOLS:
+        raise NotFound(f"There is no tool `{echo(name)}`.", fix=f"The tools are {', '.join(TOOLS)}.")
+    return TOOLS[name]
+
+
+def answer_of(tool: Tool, data: Any) -> Reply:
+    return Reply(data, data["text"] if tool.result is shapes.PROSE else as_json(data))

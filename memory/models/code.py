@@ -73,6 +73,8 @@ class Anchor(Mirrored):
         indexes = [
             models.Index(fields=["repository", "path"]),
             models.Index(fields=["repository", "origin_path"]),
+            # A team site looks a method up in every repository at once.
+            models.Index(fields=["name"], name="anchor_name"),
             models.Index(fields=["repository"], condition=models.Q(stale=True), name="anchor_stale"),
             models.Index(fields=["repository"], condition=models.Q(volatile=True), name="anchor_volatile"),
             models.Index(fields=["repository"], condition=models.Q(drifted=None), name="anchor_unknown"),

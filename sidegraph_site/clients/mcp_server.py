@@ -6,17 +6,21 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Awaitable, Callable, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import anyio
 import mcp_types as types
+from asgiref.sync import async_to_sync, sync_to_async
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 
-from memory.api.local import LocalClient, Reply
+from memory.api.local import Client, Reply
 
 # Codex shows about 250 characters of this until tools are looked up, so the first two sentences must do.
 INSTRUCTIONS = (
@@ -34,27 +38,31 @@ INSTRUCTIONS = (
 # How long a call that is under way may go on after the host has gone. A write is safe at any point.
 GRACE_SECONDS = 2.0
 
+# Runs a function that may use the database, away from the event loop.
+Run = Callable[[Callable[[], Any]], Awaitable[Any]]
+
 _ESCAPE = re.compile(
     r"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
 )
 
 
-class _Requests(io.TextIOWrapper):
+def _mended(request: str) -> str:
     """A host that cuts text inside an emoji sends half a surrogate pair, and the SDK refuses the call."""
+    return _ESCAPE.sub(lambda found: r"\ufffd" if found["half"] else found[0], request)
 
+
+class _Requests(io.TextIOWrapper):
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return _ESCAPE.sub(lambda found: r"\ufffd" if found["half"] else found[0], super().readline(size))
+        return _mended(super().readline(size))
 
 
-def build(client: LocalClient, worker: ThreadPoolExecutor) -> Server[Any]:
+def build(client: Client, run: Run) -> Server[Any]:
     async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(described) for described in client.tools()])
+        return types.ListToolsResult(tools=[_tool(described) for described in await run(client.tools)])
 
     async def call_tool(context: Any, parameters: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            reply = await asyncio.wrap_future(
-                worker.submit(client.call, parameters.name, parameters.arguments or {})
-            )
+            reply = await run(lambda: client.call(parameters.name, parameters.arguments or {}))
         except Exception as error:
             traceback.print_exc()
             reply = Reply(
@@ -67,7 +75,7 @@ def build(client: LocalClient, worker: ThreadPoolExecutor) -> Server[Any]:
         return types.ListPromptsResult(prompts=[types.Prompt(**described) for described in client.prompts()])
 
     async def get_prompt(context: Any, parameters: types.GetPromptRequestParams) -> types.GetPromptResult:
-        reply = client.prompt(parameters.name, parameters.arguments or {})
+        reply = await run(lambda: client.prompt(parameters.name, parameters.arguments or {}))
         if reply.error:
             raise MCPError(types.INVALID_PARAMS, reply.error)
         message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=reply.text))
@@ -75,7 +83,7 @@ def build(client: LocalClient, worker: ThreadPoolExecutor) -> Server[Any]:
 
     return Server(
         "sidegraph",
-        version=version("sidegraph-site"),
+        version=_version(),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -84,12 +92,12 @@ def build(client: LocalClient, worker: ThreadPoolExecutor) -> Server[Any]:
     )
 
 
-def serve(client: LocalClient) -> None:
+def serve(client: Client) -> None:
     # One thread: calls are answered in the order in which they came, on one database connection.
     worker = ThreadPoolExecutor(max_workers=1)
 
     async def run() -> None:
-        server = build(client, worker)
+        server = build(client, lambda work: asyncio.wrap_future(worker.submit(work)))
         requests = _Requests(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8", "replace")
         async with stdio_server(anyio.wrap_file(requests)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -103,6 +111,38 @@ def serve(client: LocalClient) -> None:
     except TimeoutError:
         sys.stderr.flush()
         os._exit(0)
+
+
+@async_to_sync
+async def answer_over_http(
+    client: Client, headers: dict[str, str], body: bytes
+) -> tuple[int, dict[str, str], bytes]:
+    """The status, headers and body that answer one POST.
+
+    The SDK speaks only ASGI, so each request gets an event loop of its own, and the tools run back on the
+    caller's thread, which has the database connection.
+    """
+    server = build(client, lambda work: sync_to_async(work)())
+    manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    encoded = [(name.lower().encode(), value.encode("latin-1", "replace")) for name, value in headers.items()]
+    scope = {"type": "http", "method": "POST", "path": "/", "query_string": b"", "headers": encoded}
+    incoming: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+    incoming.put_nowait({"type": "http.request", "body": _mended(body.decode(errors="replace")).encode()})
+    sent: list[MutableMapping[str, Any]] = []
+
+    async def send(message: MutableMapping[str, Any]) -> None:
+        sent.append(message)
+
+    async with manager.run():
+        await manager.handle_request(scope, incoming.get, send)
+    start, *parts = sent
+    answered = {name.decode(): value.decode() for name, value in start["headers"]}
+    return start["status"], answered, b"".join(part.get("body", b"") for part in parts)
+
+
+@cache
+def _version() -> str:
+    return version("sidegraph-site")
 
 
 def _tool(described: dict[str, Any]) -> types.Tool:

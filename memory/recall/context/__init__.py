@@ -1,6 +1,7 @@
 """The answer to "what should I know before I touch this code?"."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memory import limits
 from memory.models import Repository
@@ -10,7 +11,11 @@ from memory.recall.context.findings import Budgets, Findings, find
 from memory.recall.refs import Ref
 from memory.recall.seeds import paths_of
 from memory.store import usage
+from memory.switches import setting
 from memory.sync import anchors, freshness
+
+if TYPE_CHECKING:
+    from memory.recall.context.consultation import Consultation
 
 # A record edited in place is noticed only when its file is looked at, and then the answer is made again.
 _ATTEMPTS = 3
@@ -28,18 +33,21 @@ def task_context(
 ) -> str:
     """Budgets are in characters; None takes the store's setting, and 0 leaves that part out.
 
-    With a `route`, what the answer shows is counted as delivered that way.
+    With a `route`, what the answer shows is counted as delivered that way, and a checkout adds what only
+    its team site knows.
     """
     seeds, task = list(dict.fromkeys(seeds)), task_types.named(task_type)
     refs.check(seeds, "seeds", limits.SEEDS)
     paths = paths_of(repository.root, seeds)
+    team = _consultation(repository) if route else None
     for _ in range(_ATTEMPTS):
         code = freshness.fresh(repository, paths=paths)
         budgets = Budgets(
             code.config.budgets_memory if memory_budget is None else memory_budget,
             code.config.budgets_structure if structure_budget is None else structure_budget,
         )
-        findings = find(code, seeds, budgets, task=task, trusted_only=trusted_only)
+        once_read = team.begin if team and budgets.memory else None
+        findings = find(code, seeds, budgets, task=task, trusted_only=trusted_only, once_read=once_read)
         changed = freshness.catch_up(repository, records=findings.watched)
         if not code.is_verified:
             version = repository.tree_version
@@ -48,10 +56,19 @@ def task_context(
             changed |= repository.tree_version != version
         if not changed:
             break
-    answer = render.answer(findings)
+    answer = team.answer(findings, trusted_only=trusted_only) if team else render.answer(findings)
     if route and budgets.memory:
         _count(findings, answer.shown, route)
     return answer.text
+
+
+def _consultation(repository: Repository) -> "Consultation | None":
+    """With no site named, nothing of this is even imported."""
+    if repository.is_hosted or not setting("URL"):
+        return None
+    from memory.recall.context.consultation import Consultation
+
+    return Consultation(repository)
 
 
 def _count(findings: Findings, shown: list[str], route: str) -> None:

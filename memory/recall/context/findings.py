@@ -1,5 +1,6 @@
 """Everything that an answer is made of, before it is fitted into its budgets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,9 +40,19 @@ class Findings:
         return self.found.paths | self.elsewhere.paths | self.surroundings.paths
 
 
-def find(code: Code, typed: list[Ref], budgets: Budgets, *, task: TaskType, trusted_only: bool) -> Findings:
+def find(
+    code: Code,
+    typed: list[Ref],
+    budgets: Budgets,
+    *,
+    task: TaskType,
+    trusted_only: bool,
+    once_read: Callable[[list[Reading]], None] | None = None,
+) -> Findings:
     anchored = AnchoredFiles(code.repository, trusted_only=trusted_only)
     readings = seeds.read(code, typed, anchored)
+    if once_read:
+        once_read(readings)
     surroundings = structure.around(code, readings)
     found = gather(
         code, readings, surroundings.neighbours, budgets.memory, task=task, trusted_only=trusted_only

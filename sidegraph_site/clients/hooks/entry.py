@@ -66,6 +66,8 @@ def _handle(event: Event) -> Reply:
     found = project.of_session(event)
     if event.name == "session-start":
         start.forget_elsewhere(found, event)
+        if not found:
+            return start.without_store(event)
     return handlers[event.name](found, event) if found else Reply()
 
 

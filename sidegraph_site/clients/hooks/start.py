@@ -6,6 +6,7 @@ import os
 
 from memory import system
 from memory.store import usage
+from memory.switches import setting
 from sidegraph_site.clients.hooks import conversation as conversations
 from sidegraph_site.clients.hooks import message, shelf
 from sidegraph_site.clients.hooks.dialects import Reply
@@ -39,13 +40,35 @@ _NOT_READY = "The memory could not be read in time, so nothing of it is shown he
 
 
 def session_start(project: Project, event: Event) -> Reply:
-    answer = _kept_answer(project) or _ask(project, "session-start")
-    closing = [_AFTER_COMPACTION] if event.payload.get("source") == "compact" else []
+    if not setting("URL"):
+        return _started(project, event, _kept_answer(project) or _ask(project, "session-start"))
+    from sidegraph_site.clients.hooks import team
+
+    # No stamp on this machine shows a change on the team site, so no kept answer will do.
+    reply = _started(project, event, _ask(project, "session-start"))
+    team.report_if_due(project)
+    return reply
+
+
+def without_store(event: Event) -> Reply:
+    if not setting("URL"):
+        return Reply()
+    from sidegraph_site.clients.hooks import team
+
+    text, is_briefed = team.briefing(event)
+    return Reply("\n\n".join((_HOW_TO_ASK, text, *_closing(event))) if is_briefed else text)
+
+
+def _closing(event: Event) -> list[str]:
+    return [_AFTER_COMPACTION] if event.payload.get("source") == "compact" else []
+
+
+def _started(project: Project, event: Event, answer: Json | None) -> Reply:
     with conversations.held(project, event) as conversation:
         conversation.forget()
         conversation.is_briefed = True
         if answer is None:
-            return Reply("\n\n".join((_HOW_TO_ASK, _NOT_READY, *closing)))
+            return Reply("\n\n".join((_HOW_TO_ASK, _NOT_READY, *_closing(event))))
         if "map" not in answer:
             return Reply(_within(answer["status"], STATUS_CAP), notice=answer["notice"])
         conversation.commit = conversation.commit or answer["head"]
@@ -53,7 +76,9 @@ def session_start(project: Project, event: Event) -> Reply:
         constraints.tell(conversation)
         changed = message.news(conversation, answer["branch"]["wanted"], answer["branch"]["nearby"])
         opening = message.opening("what this branch has changed")
-        branch = Message(opening, *changed, BRANCH_CAP, more=answer["branch"]["more"])
+        status, news = _within(answer["status"], STATUS_CAP), answer.get("team", "")
+        room = BRANCH_CAP - (max(0, len(status) + len(news) + 2 - STATUS_CAP) if news else 0)
+        branch = Message(opening, *changed, room, more=answer["branch"]["more"])
         branch.tell(conversation)
     usage.note(
         project.root,
@@ -67,9 +92,11 @@ def session_start(project: Project, event: Event) -> Reply:
         answer["map"]["text"],
         constraints.text,
         branch.text,
-        _within(answer["status"], STATUS_CAP),
+        news,
+        status,
+        *_closing(event),
     )
-    return Reply("\n\n".join(filter(None, (*parts, *closing))), notice=answer.get("notice", ""))
+    return Reply("\n\n".join(filter(None, parts)), notice=answer.get("notice", ""))
 
 
 def forget_elsewhere(project: Project | None, event: Event) -> None:

@@ -49,18 +49,22 @@ def respond(project: "Project", route: str, read_request: Callable[[], Json]) ->
     """The request is read last, because the hook is still making it."""
     from memory import system
     from memory.store.discovery import SHELF
-    from sidegraph_site.clients.hooks import api, shelf
+    from memory.switches import setting
+    from sidegraph_site.clients.hooks import api, shelf, team
 
     if route not in api.STOCKING_ROUTES:
         _load_api()
         return _post(project, route, read_request()["data"])
+    # The team site is asked first, and answers while Django loads.
+    news = team.ask_for_news(project) if route == "session-start" and setting("URL") else None
     index = f"{project.private}/{shelf.INDEX}.json"
     before = system.stamp(index)
     with system.locked(project.folder(SHELF), patience=api.START_DEADLINE_SECONDS):
         # Of the hooks of parallel tool calls, one does the work.
         if route == "cards" and system.stamp(index) != before:
             return {"is_shared": True}
-        return _restock(project, route, read_request)
+        answer = _restock(project, route, read_request)
+    return answer | {"team": news()} if news and "map" in answer else answer
 
 
 def _restock(project: "Project", route: str, read_request: Callable[[], Json]) -> Json:

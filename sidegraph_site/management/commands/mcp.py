@@ -6,6 +6,7 @@ from memory.errors import SidegraphError
 from memory.management.base import Verb
 from memory.store import marker
 from memory.store.layout import find_project
+from memory.switches import setting
 from sidegraph_site.clients import mcp_server
 
 
@@ -14,6 +15,11 @@ class Command(Verb):
     example = "claude mcp add sidegraph -- sidegraph mcp"
 
     def handle(self, *args: Any, repo: Path, db: str, **options: Any) -> None:
+        if setting("URL"):
+            from sidegraph_site.clients.site_client import SiteClient
+
+            mcp_server.serve(SiteClient(repo.absolute(), via="mcp", store=db))
+            return
         try:
             marker.check(find_project(repo, db).store)
         except SidegraphError as error:

@@ -8,7 +8,8 @@ import pytest
 from integrity.hosts.catalog import HOSTS
 
 SERVER = {"command": "sidegraph", "args": ["mcp"]}
-EDITOR_ENV = {"SIDEGRAPH_URL": "${env:SIDEGRAPH_URL}", "SIDEGRAPH_TOKEN": "${env:SIDEGRAPH_TOKEN}"}
+SITE = ("SIDEGRAPH_URL", "SIDEGRAPH_TOKEN", "SIDEGRAPH_REPOSITORY")
+EDITOR_ENV = {name: f"${{env:{name}}}" for name in SITE}
 
 
 def handler(verb, host, timeout):
@@ -72,7 +73,7 @@ def test_codex_is_told_which_variables_to_pass_on(project):
     project.run("install", "codex")
 
     entry = tomllib.loads(project.text(".codex/config.toml"))["mcp_servers"]["sidegraph"]
-    assert {"SIDEGRAPH_URL", "SIDEGRAPH_TOKEN", "SIDEGRAPH_HOME"} <= set(entry.pop("env_vars"))
+    assert {*SITE, "SIDEGRAPH_HOME"} <= set(entry.pop("env_vars"))
     assert entry == SERVER
 
 
