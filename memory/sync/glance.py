@@ -49,7 +49,7 @@ def _take_in_store(repository: Repository, records: Collection[str]) -> bool:
     is_small = _is_small(repository)
     if not is_small and not records and _has_touched_folder(repository):
         return False
-    paths = [] if is_small else freshness._files_of(repository, records)
+    paths = [] if is_small else freshness.files_of(repository, records)
     found = scan(repository, everything=is_small, paths=paths)
     if not (found.stamps or found.folders):
         return True
