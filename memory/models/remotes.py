@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 
 from memory.models.repository import Repository
@@ -56,11 +54,6 @@ class Remote(models.Model):
     @property
     def is_cut_off(self) -> bool:
         return self.state in (self.State.UNREACHABLE, self.State.UNAUTHORISED, self.State.NOT_FOUND)
-
-    @property
-    def folder(self) -> Path:
-        """It holds the clone, and the branches' work trees."""
-        return self.repository.root_path.parent
 
 
 class Borrowed(models.Model):

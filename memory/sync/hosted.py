@@ -19,7 +19,7 @@ from memory.sync import anchors, inbound, listing, tables
 from memory.sync.code import advancing, ignored_by, parse_terms
 from memory.sync.memos import DatabaseCache
 
-# After this many files PostgreSQL's idea of the tables is too old to plan by, and autovacuum may be minutes away.
+# After so many files PostgreSQL's statistics are too old to plan by, and autovacuum may be minutes away.
 _MANY_FILES = 500
 
 

@@ -1,5 +1,7 @@
 """Fetching a hosted repository, and mirroring what came."""
 
+from django.conf import settings
+
 from memory.actions import upkeep
 from memory.errors import SidegraphError
 from memory.git.remotes import Unreachable
@@ -40,6 +42,19 @@ def sync(repository: Repository) -> None:
     if remote.repository.commit:
         for job in (Job.REFRESH, Job.SCAN):
             runs.request(job, remote.repository)
+
+
+def update_now(remote: Remote) -> bool:
+    """Both jobs, in this process. False if one failed, and then the remote says why."""
+    try:
+        fetch(remote.pk)
+        if not settings.CELERY_TASK_ALWAYS_EAGER:  # Otherwise it has followed already.
+            sync(remote.pk)
+    except SidegraphError:
+        if not Remote.objects.get(pk=remote.pk).is_failing:
+            raise
+        return False
+    return True
 
 
 def _remote_of(repository: Repository) -> Remote | None:

@@ -99,7 +99,7 @@ def _read(parent: Repository, objects: Objects, branches: list[_Branch]) -> None
 
 
 def _share_out(branches: list[_Branch]) -> None:
-    """A branch that exists comes before a lost one; then the one that shows the record now; then the oldest."""
+    """A live branch comes before a lost one; then the one that shows the record now; then the oldest."""
     owners: dict[str, tuple[tuple[object, ...], _Branch]] = {}
     for branch in branches:
         for uid in branch.claims:

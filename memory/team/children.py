@@ -3,9 +3,8 @@
 import hashlib
 import os
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -15,8 +14,9 @@ from memory.models import Domain, Entity, Event, PendingChange, Record, Reposito
 from memory.models.remotes import Borrowed
 from memory.models.repository import uid_of
 from memory.recall.branches import own
-from memory.store.layout import DEFAULT_NAME
+from memory.recall.remotes import kept_until
 from memory.sync import hosted, tables
+from memory.team.folders import place_of
 
 _CLAIMABLE = (Record, Domain, Event)
 
@@ -27,8 +27,7 @@ def slug_for(parent: Repository, branch: str, lost_tip: str = "") -> str:
 
 
 def create(parent: Repository, slug: str, branch: str, **values: object) -> Repository:
-    root = parent.root_path.parent / "branches" / slug
-    place = {"root": str(root), "store": str(root / DEFAULT_NAME), "is_hosted": True}
+    place = place_of(slug, parent.pk) | {"is_hosted": True}
     family = {"name": parent.name, "parent": parent, "branch": as_text(branch)}
     return Repository.objects.get_or_create(slug=slug, defaults=place | family | values)[0]
 
@@ -45,11 +44,15 @@ def keep(parent: Repository, branch: str, tip: str, since: datetime | None = Non
 
 def has_expired(child: Repository) -> bool:
     """Never while a verdict on it is waiting to be published."""
-    kept_for = timedelta(days=settings.SIDEGRAPH_BRANCHES_KEPT_DAYS)
-    if not child.gone_at or child.gone_at + kept_for > timezone.now():
+    if not (until := kept_until(child)) or until > timezone.now():
         return False
-    waiting = PendingChange.objects.unpublished()
-    return not waiting.filter(repository=child.parent_id, branch=child.branch).exists()
+    return not is_awaited(child)
+
+
+def is_awaited(child: Repository) -> bool:
+    return (
+        PendingChange.objects.unpublished().filter(repository=child.parent_id, branch=child.branch).exists()
+    )
 
 
 def need_care(parent: Repository) -> bool:

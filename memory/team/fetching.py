@@ -12,7 +12,7 @@ from memory.git.remotes import Access, Head, NoSuchRepository, Refused, RemoteEr
 from memory.git.runner import GitError
 from memory.models import Remote
 from memory.store.encoding import storable
-from memory.team import vault
+from memory.team import folders, vault
 
 State = Remote.State
 
@@ -36,13 +36,14 @@ class NoDefaultBranch(SidegraphError):
 @contextmanager
 def locked(remote: Remote, *, patience: float | None = None) -> Iterator[None]:
     """Hold the clone against other jobs. Readers never take this lock."""
+    folder = folders.folder_of(remote.pk)
     try:
-        remote.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise StoreUnavailable(
             f"The site cannot keep a clone: {error.strerror}.", fix="Check SIDEGRAPH_HOME and its disk."
         ) from None
-    with system.locked(remote.folder, patience=patience):
+    with system.locked(folder, patience=patience):
         yield
 
 
@@ -74,6 +75,8 @@ def reload(remote: Remote) -> None:
         remote.repository.refresh_from_db()
     except Remote.DoesNotExist:
         raise NotFound("The repository has been removed from the site.") from None
+    if folders.follow_home(remote.repository):
+        note(remote, mirrored_tips="")
 
 
 def note(remote: Remote, **values: object) -> None:

@@ -1,27 +1,24 @@
-"""Adding, changing and removing the repositories that the site hosts. Nothing here runs git."""
+"""Adding, changing and removing the repositories that the site hosts. Fetching is left to a job."""
 
-import base64
-import secrets
 import shutil
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
 from memory.actions.audit import audit
-from memory.errors import Conflict, LockHeld, NotFound
+from memory.errors import Conflict, LockHeld, NotFound, SidegraphError
 from memory.git import addresses
 from memory.models import PendingChange, Remote, Repository
 from memory.recall.text import counted
 from memory.store.encoding import storable
-from memory.store.layout import DEFAULT_NAME
 from memory.sync import hosted
-from memory.team import fetching, validation, vault
+from memory.team import children, fetching, folders, validation, vault
 from memory.team.vault import Credentials
 
 _NO_CREDENTIALS = Credentials()
-_REMOVAL_PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 2.0
 
 
 def find(slug: str) -> Remote:
@@ -44,11 +41,10 @@ def add(
     sealed = vault.seal_credentials(validation.credentials(credentials, address), address.url)
     host_keys, slug = validation.host_keys(host_keys), validation.slug(slug, address.name)
     name = validation.name(name or address.name[: validation.NAME_CHARACTERS].strip() or slug)
-    root = settings.SIDEGRAPH_HOME.resolve() / "hosted" / slug / "clone"
     try:
         with transaction.atomic():
             repository = Repository.objects.create(
-                slug=slug, name=name, root=str(root), store=str(root / DEFAULT_NAME), is_hosted=True
+                slug=slug, name=name, is_hosted=True, **folders.place_of(slug)
             )
             audit("remote added", address.url, repository=repository)
             return Remote.objects.create(
@@ -96,16 +92,21 @@ def change(
     return is_dropped
 
 
-def renew_webhook_secret(remote: Remote) -> str:
-    """This is the only time that it can be shown. It has the form that GitLab asks of a signing token."""
-    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    remote.webhook_secret = vault.seal(secret)
-    remote.save(update_fields=["webhook_secret"])
-    audit("webhook secret made", remote.url, repository=remote.repository)
-    return secret
+def forget_branches(remote: Remote) -> int:
+    """Drop the tips that are kept, as when a secret was rewritten out of history. Returns how many."""
+    with _alone_with(remote):
+        lost = [
+            child
+            for child in remote.repository.branches.exclude(gone_at=None)
+            if not children.is_awaited(child)
+        ]
+        for child in lost:
+            children.drop(remote.repository, child)
+    audit("lost branches forgotten", remote.url, repository=remote.repository, detail=str(len(lost)))
+    return len(lost)
 
 
-def obstacle_to_removing(remote: Remote) -> Conflict | None:
+def obstacle_to_removing(remote: Remote) -> SidegraphError | None:
     if waiting := PendingChange.objects.unpublished().filter(repository=remote.pk).count():
         return Conflict(
             f"{remote.repository.name} has {counted(waiting, 'change')} that the site has not published.",
@@ -116,14 +117,7 @@ def obstacle_to_removing(remote: Remote) -> Conflict | None:
 
 def remove(remote: Remote) -> None:
     """Forget the repository, and delete its clone. The remote is not touched."""
-    with ExitStack() as held:
-        try:
-            held.enter_context(fetching.locked(remote, patience=_REMOVAL_PATIENCE_SECONDS))
-        except LockHeld:
-            raise Conflict(
-                "A job is at work on this repository.", fix="Try again when it has ended."
-            ) from None
-        folder = remote.folder
+    with _alone_with(remote):
         with transaction.atomic():
             # A change that is queued meanwhile protects its repository, and all of this is rolled back.
             if obstacle := obstacle_to_removing(remote):
@@ -132,7 +126,16 @@ def remove(remote: Remote) -> None:
             audit("remote removed", remote.url, detail=remote.pk)
             for repository in (*remote.repository.branches.all(), remote.repository):
                 hosted.forget(repository)
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folders.folder_of(remote.pk), ignore_errors=True)
+
+
+@contextmanager
+def _alone_with(remote: Remote) -> Iterator[None]:
+    try:
+        with fetching.locked(remote, patience=_PATIENCE_SECONDS):
+            yield
+    except LockHeld:
+        raise Conflict("A job is at work on this repository.", fix="Try again when it has ended.") from None
 
 
 def _rename(repository: Repository, name: str) -> None:

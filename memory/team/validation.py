@@ -23,11 +23,11 @@ _HOST_KEY = re.compile(r"(@[a-z-]+ +)?\S+ +(ssh|ecdsa|sk)-\S+ +[A-Za-z0-9+/=]+( 
 
 
 def address(url: str, *, of: Remote | None = None) -> Address:
-    found = addresses.read(url)
-    if found.transport not in settings.SIDEGRAPH_GIT_TRANSPORTS:
+    found, allowed = addresses.read(url), settings.SIDEGRAPH_GIT_TRANSPORTS
+    if found.transport not in allowed:
         raise InvalidInput(
             f"The site does not fetch over {found.transport}.",
-            fix=f"Use {' or '.join(settings.SIDEGRAPH_GIT_TRANSPORTS)}, or add it to SIDEGRAPH_GIT_TRANSPORTS.",
+            fix=f"Use {' or '.join(allowed)}, or add it to SIDEGRAPH_GIT_TRANSPORTS.",
         )
     plain = found.url.rstrip("/").removesuffix(".git")
     twins = Remote.objects.filter(url__in=[plain + end for end in ("", "/", ".git", ".git/")])
