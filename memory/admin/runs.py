@@ -10,9 +10,10 @@ from django.utils.html import format_html
 from memory.admin.base import MirrorAdmin, RepositoryFilter
 from memory.admin.site import site
 from memory.models import Role, TaskRun
+from memory.pages.labels import badge
 from memory.recall import access
 from memory.recall.text import counted
-from memory.templatetags.pages import ago, badge
+from memory.templatetags.pages import ago
 
 State = TaskRun.State
 
@@ -32,6 +33,7 @@ class TaskRunAdmin(MirrorAdmin):
     search_fields = ["error"]
     fields = ["job", "state", "queued_at", "started_at", "ended_at", "requests", "attempts", "error"]
     actions = ["run_again"]
+    when_empty = "A job is listed here once a page, a webhook or the schedule has asked for it."
 
     def has_review_permission(self, request: HttpRequest) -> bool:
         return access.has_role(request.user, Role.REVIEWER)

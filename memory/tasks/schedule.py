@@ -62,10 +62,7 @@ def _in_need_of(job: TaskRun.Job) -> QuerySet[Repository]:
     if job == Job.FETCH:
         return whole.filter(is_hosted=True)
     if job == Job.PUBLISH:
-        waiting = PendingChange.objects.unpublished().under_way() | PendingChange.objects.filter(
-            is_withdrawn=True
-        )
-        return whole.filter(is_hosted=True, pk__in=waiting.values("repository"))
+        return whole.filter(is_hosted=True, pk__in=PendingChange.objects.due().values("repository"))
     return whole
 
 
@@ -75,6 +72,7 @@ def _periods() -> list[tuple[float, Any]]:
         (settings.SIDEGRAPH_FETCH_SECONDS, request_routine.s(Job.FETCH.value)),
         (settings.SIDEGRAPH_PUBLISH_SECONDS, request_routine.s(Job.PUBLISH.value)),
         (settings.SIDEGRAPH_SNAPSHOT_SECONDS, request_routine.s(Job.SNAPSHOT.value)),
+        (settings.SIDEGRAPH_SNAPSHOT_SECONDS, request_routine.s(Job.MAPS.value)),
         (_PRUNE_SECONDS, prune.s()),
     ]
 

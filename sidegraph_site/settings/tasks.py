@@ -33,7 +33,7 @@ CELERY_TASK_ALWAYS_EAGER = not os.environ.get("SIDEGRAPH_BROKER_URL")
 CELERY_TASK_EAGER_PROPAGATES = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "sidegraph"
-CELERY_IMPORTS = ["integrity.tasks", "integrity.digests.tasks"]
+CELERY_IMPORTS = ["integrity.tasks", "integrity.digests.tasks", "integrity.explore.tasks"]
 
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_REJECT_ON_WORKER_LOST = True

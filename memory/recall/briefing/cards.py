@@ -9,8 +9,9 @@ from datetime import datetime, timedelta
 from django.db.models import Min
 
 from memory.graph.places import FOUND, Place
+from memory.graph.tree import folders_of
 from memory.models import Anchor, Record
-from memory.recall.briefing.notes import Notes, served
+from memory.recall.briefing.notes import Notes, found_anchors, served
 from memory.recall.text import one_line
 from memory.store import config, schema, times
 from memory.store.encoding import Json
@@ -63,6 +64,18 @@ def stock(code: Code, known: Collection[str], edition: str) -> Json:
         "guard": code.config.guard_enabled,
         "expires": times.write(_next_expiry(code)),
     }
+
+
+def around(code: Code, file: str) -> dict[str, Json]:
+    """Those cards of the stock that a tool call on one file looks at, by their paths."""
+    anchors = found_anchors(code.repository).filter(
+        record__kind__in=schema.MISTAKES, path__in=[file, *folders_of(file)]
+    )
+    by_path: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for key, path, name in anchors.values_list("record_id", "path", "name"):
+        by_path[path if path == file else f"{path}/"].append((key, name))
+    notes = Notes(key for rows in by_path.values() for key, _ in rows)
+    return {path: _card(code, path, rows, notes) for path, rows in by_path.items()}
 
 
 def _name(code: Code, path: str, parts: list[str]) -> str:
