@@ -46,7 +46,7 @@ def test_a_gotcha_goes_from_one_agent_through_the_browser_to_the_next(
             failures = []
             page.on("response", lambda response: response.status >= 400 and failures.append(response.url))
             page.goto(link)
-            page.get_by_role("link", name="2 decisions").click()
+            page.get_by_role("navigation", name="Main").get_by_role("link", name="Records").click()
             page.get_by_role("row", name="Charges never fail").get_by_role("checkbox").check()
             page.get_by_label("Action:").select_option("reject")
             page.get_by_role("button", name="Go", exact=True).click()
@@ -54,7 +54,7 @@ def test_a_gotcha_goes_from_one_agent_through_the_browser_to_the_next(
             page.get_by_role("button", name="Reject").click()
             page.get_by_role("link", name="A charge without a key bills twice").click()
             page.get_by_role("button", name="Accept").click()
-            expect(page.locator(".messagelist")).to_contain_text("Accepted 1 decision")
+            expect(page.locator("#notices")).to_contain_text("Accepted 1 decision")
             assert failures == []
 
         answer = agent.call("get_task_context", entities=[{"name": "Gateway.charge"}])

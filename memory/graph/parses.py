@@ -73,7 +73,7 @@ class Parses:
     ) -> dict[Source, Outline]:
         """The outline of each source. `progress` is told how many are parsed, of those that need it."""
         keys = {source: self.key(source) for source in sources}
-        known = self._known({key for source, key in keys.items() if self.handles(source.path)})
+        known = self.known({key for source, key in keys.items() if self.handles(source.path)})
         wanted = {
             key: source for source, key in keys.items() if key not in known and self.handles(source.path)
         }
@@ -100,7 +100,8 @@ class Parses:
                 changed |= self.outlines([source], read)
         return {source: changed.get(source) or known.get(key) or Outline() for source, key in keys.items()}
 
-    def _known(self, keys: set[str]) -> dict[str, Outline]:
+    def known(self, keys: set[str]) -> dict[str, Outline]:
+        """By key, the outlines that need no parsing."""
         known = {key: outline for key in keys if (outline := memo.get(key))}
         if missing := sorted(keys - known.keys()):
             for key, encoded in self.cache.get_many(missing).items():

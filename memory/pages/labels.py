@@ -93,7 +93,7 @@ def seen(item: Item) -> str:
 
 
 def names_of(repositories: list[Repository]) -> list[tuple[str, str]]:
-    """Slug and name, without branches' rows. Clones often share a name, and then the slug tells them apart."""
+    """Slug and name, without branches' rows. Where clones share a name, the slug tells them apart."""
     own = [each for each in repositories if not each.parent_id]
     names = [each.name for each in own]
     return [(each.pk, each.name if names.count(each.name) == 1 else each.pk) for each in own]

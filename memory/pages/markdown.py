@@ -17,8 +17,10 @@ from markdown_it.token import Token
 
 from memory.pages.text import spelled_out, visible
 
-# Parsing takes time for each mark and line. Text that has more is shown as it was typed.
+# Parsing takes time for each mark, line, link and cell. Text that has more is shown as it was typed.
 MOST_MARKS = 1500
+MOST_LINKS = 100
+MOST_CELLS = 5000
 _MARK = re.compile(r"[\n*_`\[\]<>|~\\&!‹]|[-+.)] ")
 _LINK = re.compile(r"(?:https?://|mailto:)[!-~]+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
@@ -49,11 +51,20 @@ def render(text: str) -> SafeString:
 def _rendered(text: str) -> str:
     # The parser drops some control characters, so they are replaced first.
     source = spelled_out(text.replace("\r\n", "\n"))
-    if len(_MARK.findall(source)) <= MOST_MARKS:
+    if _is_quick_to_parse(source):
         html = "".join(_html(_parser.parse(source)))
         if _says_all(html, source):
             return re.sub(r"‹(U\+[0-9A-F][^<‹›]*)›", r'<span class="unseen">\1</span>', html)
     return format_html('<p class="prose">{}</p>', visible(text))
+
+
+def _is_quick_to_parse(source: str) -> bool:
+    lines = source.split("\n")
+    # A table's short rows are filled up to the width of its first.
+    cells = max(line.count("|") for line in lines) * len(lines)
+    return (
+        len(_MARK.findall(source)) <= MOST_MARKS and source.count("](") <= MOST_LINKS and cells <= MOST_CELLS
+    )
 
 
 def _says_all(html: str, source: str) -> bool:
@@ -83,11 +94,14 @@ def _html(tokens: Sequence[Token]) -> Iterator[str]:
                 yield f"<p>{_syntax(token.markup)} <strong>"
             case "heading_close":
                 yield "</strong></p>"
+            case "link_open" if not token.attrs["href"]:
+                link = None
+                yield "["
             case "link_open":
                 link = token
                 yield format_html('<a href="{}" rel="nofollow noopener noreferrer">', token.attrs["href"])
-            case "link_close" if link:
-                yield f"</a>{_destination(link)}"
+            case "link_close":
+                yield f"</a>{_destination(link)}" if link else "]()"
             case _ if not token.hidden:
                 yield _tag(token)
 

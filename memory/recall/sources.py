@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Set
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,13 +12,16 @@ from memory.git import tracking
 from memory.git.layout import find_layout
 from memory.git.runner import GitError
 from memory.models import Repository
+from memory.sync import listing
 
 # A name that became a link or a pipe after it was checked is not followed, and not waited for.
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
-def tracked(repository: Repository) -> frozenset[str]:
+def tracked(repository: Repository) -> Set[str]:
     """git is asked again only when its index has changed."""
+    if repository.is_hosted:  # All its files come from a commit, and a branch's folder has no index.
+        return listing.remembered(repository).blobs.keys()
     layout = find_layout(repository.root_path)
     if layout is None:
         return frozenset()

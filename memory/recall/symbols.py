@@ -3,9 +3,9 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
+from memory.graph.parses import Parses
 from memory.graph.places import Place
 from memory.graph.symbols import Outline
 from memory.graph.terms import defines_term
@@ -77,12 +77,11 @@ def _defining(repository: Repository, name: str) -> list[str]:
 
 def _symbols(files: listing.Listing, paths: list[str], part: str) -> Iterator[Suggestion]:
     keys = {path: files.parse_keys.get(path, "") for path in paths[:_FILES_OPENED]}
-    parses = DatabaseCache().get_many(keys.values())
+    outlines = Parses(DatabaseCache()).known(set(keys.values()))
     for path, key in keys.items():
-        with suppress(KeyError, ValueError):
-            for symbol in Outline.decode(parses[key]).symbols:
-                if part in symbol.name.casefold():
-                    yield Suggestion(Place(path, symbol.name), symbol.kind)
+        for symbol in outlines.get(key, Outline()).symbols:
+            if part in symbol.name.casefold():
+                yield Suggestion(Place(path, symbol.name), symbol.kind)
 
 
 def _rank(place: Place, part: str) -> tuple[bool, bool, bool, int, Place]:

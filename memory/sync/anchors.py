@@ -31,6 +31,9 @@ _ORIGIN = (
     "origin_commit",
     "origin_details",
 )
+_PLACE = ("stale", "volatile", "state", "path", "name", "drifted", "trail")
+# A larger change is a pull or a first sync, after which the anchors are followed anyway.
+_MOST_RECORDS_KEPT_IN_PLACE = 200
 
 
 def listed(repository: Repository, *, everything: bool = False, paths: Collection[str] = ()) -> Code:
@@ -57,6 +60,24 @@ def located(repository: Repository, *, everything: bool = False, paths: Collecti
         code.is_verified |= was_verified
         _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN, "vouched_commit")))
     return code
+
+
+@contextmanager
+def keeping_places(repository: Repository, uids: Collection[str]) -> Iterator[None]:
+    """While these records' anchors are written anew. A verdict moves no code, so none need be followed again."""
+    is_worth_it = repository.tree_marks and len(uids) <= _MOST_RECORDS_KEPT_IN_PLACE
+    rows = Anchor.objects.filter(record__in=[repository.key(uid) for uid in uids] if is_worth_it else [])
+    question = (*_ORIGIN, "vouched_commit")
+    before = rows.filter(stale=False).values_list(*_PLACE, *question)
+    known = {ascii(row[len(_PLACE) :]): row[: len(_PLACE)] for row in before}
+    yield
+    if known:
+        after = list(rows.values_list("pk", *question))
+        kept = [(*place, row[0]) for row in after if (place := known.get(ascii(row[1:])))]
+        tables.update(Anchor, _PLACE, kept)
+        # A record that still has a stale anchor is flagged when that is followed.
+        waiting = {row[1] for row in after if ascii(row[1:]) not in known}
+        _flag_records({row[1] for row in after} - waiting)
 
 
 @contextmanager
@@ -130,7 +151,7 @@ def _locate(code: Code, rows: list[tuple[Any, ...]]) -> None:
                     location = replace(location, drifted=False)
                 updates.append((*_columns(code, location), row[0]))
     with transaction.atomic():
-        tables.update(Anchor, ("stale", "volatile", "state", "path", "name", "drifted", "trail"), updates)
+        tables.update(Anchor, _PLACE, updates)
         _flag_records({row[1] for row in rows})
 
 

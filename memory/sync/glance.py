@@ -10,13 +10,14 @@ from memory.errors import LockHeld
 from memory.models import Anchor, Repository
 from memory.store import marker
 from memory.store.layout import SUFFIXES
-from memory.sync import freshness, inbound, listing
+from memory.sync import anchors, freshness, inbound, listing
 from memory.sync.scan import OURS, scan
 
 # Up to this many files in the store, a glance looks at each: about 6 ms for each thousand.
 WATCHED_IN_FULL = 3000
 # More changed files than this take too long to parse.
 MOST_TAKEN_IN = 150
+MOST_ANCHORS = 20
 PATIENCE_SECONDS = 0.05
 
 
@@ -34,7 +35,9 @@ def take_in(repository: Repository, records: Collection[str] = ()) -> bool:
     """False if something was left for a job. The files of `records`, and their code, are always looked at."""
     marker.check(repository.store_path)
     try:
-        return _take_in_store(repository, records) and _take_in_code(repository, records)
+        if not (_take_in_store(repository, records) and _take_in_code(repository, records)):
+            return False
+        return _take_in_anchors(repository)
     except LockHeld:
         return False
 
@@ -69,14 +72,28 @@ def _take_in_code(repository: Repository, records: Collection[str]) -> bool:
         return False
     known, paths = listing.remembered(repository), []
     if not known.is_watched_in_full:
-        anchors = Anchor.objects.filter(record__in=[repository.key(uid) for uid in records])
-        paths = list(anchors.values_list("path", flat=True))
+        own = Anchor.objects.filter(record__in=[repository.key(uid) for uid in records])
+        paths = list(own.values_list("path", flat=True))
     if not listing.is_outdated(repository, known, paths):
         return True
     if known.is_watched_in_full:
         with system.locked(repository.store_path, patience=PATIENCE_SECONDS):
             listing.current(repository, everything=True, paths=())
     return known.is_watched_in_full
+
+
+def _take_in_anchors(repository: Repository) -> bool:
+    """Those that were just captured, at this very commit, have no history to be followed through."""
+    stale = Anchor.objects.filter(repository=repository, stale=True)
+    rows = list(stale.values_list("origin_commit", "drifted")[: MOST_ANCHORS + 1])
+    if not rows:
+        return True
+    # One whose drift is known was followed before, so it is stale because its code changed.
+    if len(rows) > MOST_ANCHORS or set(rows) != {(repository.tree_marks["head"], None)}:
+        return False
+    with system.locked(repository.store_path, patience=PATIENCE_SECONDS):
+        anchors.located(repository)
+    return True
 
 
 def _has_touched_folder(repository: Repository) -> bool:

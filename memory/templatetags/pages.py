@@ -20,7 +20,7 @@ LINES_OF_A_FILE = 20
 
 register = template.Library()
 register.filter("markdown", markdown.render)
-register.filter("visible", text.visible)
+visible = register.filter("visible", text.visible)
 register.filter("spelled_out", lambda value: text.spelled_out(str(value)))
 register.filter("page_url", labels.url_of)
 register.filter("headline", labels.title_of)
@@ -75,18 +75,15 @@ def place_code(repository: Repository, path: str, name: str = "", with_code: boo
     place = Place(path, name)
     most = excerpts.MOST_LINES if name else LINES_OF_A_FILE
     shown = excerpts.excerpt(repository, place, most) if with_code else None
-    link = ""
-    if path in sources.tracked(repository) if with_code else True:
-        link = hosts.link(repository, path, line=shown.first_line if shown else 0)
+    is_at_host = not with_code or path in sources.tracked(repository)
+    link = hosts.link(repository, path, line=shown.first_line if shown else 0) if is_at_host else ""
     return {"place": place, "excerpt": shown, "link": link, "host": hosts.host_of(repository)}
 
 
 @register.inclusion_tag("admin/parts/anchor.html")
 def anchor_code(anchor: Anchor, repository: Repository, with_code: bool = True) -> dict[str, Any]:
-    # Until an anchor has been followed, only the place at which it was written is known.
-    place = anchor.place if anchor.path or anchor.name else Place(anchor.origin_path, anchor.origin_name)
     has_code = with_code and anchor.is_found and anchor.target in (Target.SYMBOL, Target.FILE)
-    shown = place_code(repository, *place, with_code=has_code)
+    shown = place_code(repository, *anchor.place, with_code=has_code)
     return shown | {
         "anchor": anchor,
         "link": shown["link"] if anchor.is_found and anchor.target != Target.REPOSITORY else "",

@@ -3,15 +3,25 @@ import re
 
 import pytest
 from django.contrib.auth.models import Permission, User
+from django.template.loader import render_to_string
 from django.test import Client
 
+from memory.actions.roles import grant_role
 from memory.admin import site
+from memory.admin.base import MirrorAdmin
+from memory.models import PendingChange, Role
 from memory.views import sign_in
+from tests.support.accounts import signed_in, user_with
 from tests.support.checkout import CHARGE, REFUND, draft
 from tests.support.team import apart
 
 DECISIONS = "/admin/memory/decision/"
 SCRIPT = "<script>alert(1)</script>"
+MIRRORED = [
+    model
+    for model, listing in site._registry.items()
+    if isinstance(listing, MirrorAdmin) and model is not PendingChange
+]
 
 
 def page_of(shop, uid, model="decision"):
@@ -44,7 +54,7 @@ def stocked(shop):
 def test_every_list_and_page_opens_and_shows_record_text_as_text(stocked, admin_client):
     pages = ["/admin/", "/admin/memory/"]
     admin_client.get("/admin/")
-    for model in site._registry:
+    for model in MIRRORED:
         listing = f"/admin/memory/{model._meta.model_name}/"
         pages += [listing, f"{listing}?q=a'b+script"]
         pages += [f"{listing}{row.pk}/change/" for row in model.objects.all()]
@@ -58,7 +68,7 @@ def test_every_list_and_page_opens_and_shows_record_text_as_text(stocked, admin_
 
 def test_nothing_can_be_deleted_added_or_edited(stocked, admin_client):
     admin_client.get("/admin/")
-    for model in site._registry:
+    for model in MIRRORED:
         listing = f"/admin/memory/{model._meta.model_name}/"
         count = model.objects.count()
         keys = [row.pk for row in model.objects.all()]
@@ -87,6 +97,31 @@ def test_lists_are_filtered_and_searched(shop, admin_client, query, shown):
 
     assert re.findall("Waiting|Settled", admin_client.get(f"{DECISIONS}?{query}").text)[-1:] == [shown]
     assert admin_client.get(f"{DECISIONS}?{query}").context["cl"].result_count == 1
+
+
+def test_an_odd_address_of_a_list_is_no_server_error(shop, admin_client):
+    shop.decide("Settled", REFUND)
+    searches = ["q=%00", "q=" + "a+" * 2000, "q=%22"]
+
+    for query in (*searches, "title__regex=(", "p=" + "9" * 30, "o=99.-x", "valid_from__gte=x", "status=%00"):
+        assert admin_client.get(f"{DECISIONS}?{query}").status_code in (200, 302, 400), query
+
+
+def test_a_reviewer_of_one_repository_gives_no_verdict_in_another(shop, tmp_path):
+    user = user_with(Role.REVIEWER, shop.clone(tmp_path / "other").repository)
+    grant_role(user, Role.READER, shop.repository)
+    uid, client = shop.propose("Waiting", CHARGE), signed_in(user)
+    form = {"seen": seen_on(client.get(page_of(shop, uid))), "verdict": "accept", "action": "accept"}
+    form |= {"_selected_action": shop.repository.key(uid), "confirmed": "yes"}
+
+    with shop.stays_untouched():
+        for address in (DECISIONS, page_of(shop, uid).replace("/change/", "/verdict/")):
+            refusal = client.post(address, form)
+            assert refusal.status_code == 403 and "role of reviewer" in refusal.text
+
+
+def test_the_page_for_a_server_error_needs_no_request_and_no_database():
+    assert "Something failed" in render_to_string("500.html")
 
 
 def test_accepting_writes_the_file_with_the_reviewer_s_name_and_a_double_click_writes_once(
@@ -175,7 +210,7 @@ def test_a_sign_in_link_works_once_and_not_after_an_hour(db, monkeypatch):
     account = sign_in.local_account("Tester")
     link, late = sign_in.issue(account), sign_in.issue(account)
 
-    assert Client().get(link).url == "/admin/"
+    assert Client().get(link).url == "/"
     assert Client().get(link).status_code == 403
     later = sign_in.time.monotonic() + sign_in.LINK_SECONDS
     monkeypatch.setattr(sign_in.time, "monotonic", lambda: later)
@@ -185,7 +220,7 @@ def test_a_sign_in_link_works_once_and_not_after_an_hour(db, monkeypatch):
 def test_a_contested_record_is_shown_with_its_rival_and_accepting_it_ends_that(shop, admin_client):
     old = shop.decide("Old", CHARGE)
     ours, theirs = apart(shop, lambda: shop.supersede(old, "Ours"), lambda: shop.supersede(old, "Theirs"))
-    assert "flag=contested" in admin_client.get("/admin/").text
+    assert "queue=contested" in admin_client.get("/admin/").text
     assert "Do: Theirs." in admin_client.get(page_of(shop, ours)).text
 
     assert "and ended 1 rival" in give(admin_client, page_of(shop, ours), "accept")
