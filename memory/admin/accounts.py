@@ -3,33 +3,46 @@
 from typing import Any
 from urllib.parse import quote
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.text import capfirst
 
 from memory.actions.audit import audit
 from memory.actions.roles import revoke_role
+from memory.admin.administered import AccessAdmin
 from memory.admin.site import site
 from memory.recall import access
 from memory.recall.text import counted
 
 
-class ForSuperusers(admin.ModelAdmin):  # type: ignore[type-arg]
+class ForSuperusers(AccessAdmin):
     noun = ""
-    list_per_page = 50
-    show_facets = admin.ShowFacets.NEVER
+    filter_horizontal = ()
 
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return access.runs_the_site(request.user)
-
-    has_view_permission = has_add_permission = has_change_permission = has_module_permission
+    def may(self, user: Any) -> bool:
+        return access.runs_the_site(user)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return access.runs_the_site(request.user) and obj != request.user
+        return self.may(request.user) and obj != request.user
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        # The history page looks for its object before it asks for permission.
+        return super().get_queryset(request) if self.may(request.user) else self.model.objects.none()
+
+    def formfield_for_manytomany(self, db_field: Any, request: Any = None, **options: Any) -> Any:
+        rows = db_field.related_model.objects.order_by("name")
+        if db_field.related_model is Permission:
+            rows = rows.filter(content_type__app_label="memory", codename__in=access.PERMISSION_ROLES)
+        widget = forms.CheckboxSelectMultiple
+        return forms.ModelMultipleChoiceField(
+            rows, widget=widget, required=False, label=capfirst(db_field.verbose_name)
+        )
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -76,7 +89,7 @@ class UserAdmin(ForSuperusers, auth_admin.UserAdmin):  # type: ignore[type-arg]
             {
                 "classes": ["collapse"],
                 "description": "Staff who can view decisions read every repository, and staff who can change "
-                "them review every repository. No other permission has an effect.",
+                "them review every repository.",
                 "fields": ["is_staff", "user_permissions"],
             },
         ),

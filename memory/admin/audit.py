@@ -7,38 +7,28 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from memory.admin.administered import AdministeredFilter
+from memory.admin.administered import AccessAdmin, AdministeredFilter
 from memory.admin.site import site
-from memory.models import Role
 from memory.models.access import AuditEntry
 from memory.recall import access
 
 
 @admin.register(AuditEntry, site=site)
-class AuditAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class AuditAdmin(AccessAdmin):
     list_display = ["time", "actor", "action", "what", "repository_name", "through"]
     list_display_links = None
     list_filter = [AdministeredFilter, "action", "at"]
-    list_per_page = 50
     search_fields = ["actor", "subject", "detail", "via", "address"]
     fields = ["at", "actor", "action", "subject", "detail", "repository_name", "via", "address"]
-    show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         return access.audit_trail_for(request.user)
 
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return access.has_role(request.user, Role.ADMINISTRATOR)
-
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    has_view_permission = has_module_permission
     has_change_permission = has_delete_permission = has_add_permission
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        return super().changelist_view(request, {"title": "Audit trail"})
 
     @admin.display(description="time (UTC)", ordering="id")
     def time(self, entry: AuditEntry) -> str:

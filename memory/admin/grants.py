@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from memory.actions.roles import grant_role, revoke_role
-from memory.admin.administered import AdministeredFilter
+from memory.admin.administered import AccessAdmin, AdministeredFilter
 from memory.admin.site import site
 from memory.models import Role
 from memory.models.access import Grant
@@ -50,9 +50,7 @@ class NewGrantForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 @admin.register(Grant, site=site)
-class GrantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_per_page = 50
-    show_facets = admin.ShowFacets.NEVER
+class GrantAdmin(AccessAdmin):
     list_display = ["held_by", "role", "where"]
     list_filter = [AdministeredFilter, "role"]
     search_fields = ["user__username", "user__first_name", "user__last_name", "group__name"]
@@ -60,12 +58,6 @@ class GrantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
         return access.grants_managed_by(request.user).order_by(*self.ordering)
-
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return access.has_role(request.user, Role.ADMINISTRATOR)
-
-    has_view_permission = has_add_permission = has_module_permission
-    has_change_permission = has_delete_permission = has_module_permission
 
     def get_fields(self, request: HttpRequest, obj: Grant | None = None) -> list[Any]:
         return ["held_by", "where", "role"] if obj else ["user", "group", "repository", "role"]
@@ -82,8 +74,10 @@ class GrantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if db_field.name != "repository":
             return super().formfield_for_dbfield(db_field, request, **options)
         is_superuser = access.runs_the_site(request.user)
+        administered = access.visible(request.user, Role.ADMINISTRATOR).filter(parent=None)
         field: Any = forms.ModelChoiceField(
-            access.visible(request.user, Role.ADMINISTRATOR).filter(parent=None),
+            administered,
+            initial=administered.first,  # A role in every repository must not be given by oversight.
             required=not is_superuser,
             empty_label=_EVERYWHERE if is_superuser else None,
         )

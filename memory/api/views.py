@@ -107,11 +107,9 @@ class Refresh(MemoryView):
 class NoSuchRoute(MemoryView):
     """So that a mistyped address is refused in the same shape as everything else."""
 
-    authentication_classes = permission_classes = []
     schema = None
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        self.format_kwarg = None
         raise NotFound("The API has no such route.", fix="/api/v1/schema/ lists them.")
 
 

@@ -18,6 +18,8 @@ from memory.store.encoding import storable
 Roles = dict[str | None, Role]
 
 LAPTOP_ACCOUNT = re.compile(r"local-[0-9a-f]{12}")
+# Two of Django's permissions give staff a role in every repository.
+PERMISSION_ROLES = {"view_decision": Role.READER, "change_decision": Role.REVIEWER}
 
 
 def role_of(user: Any, repository: Repository) -> Role | None:
@@ -141,9 +143,8 @@ def _granted(user: Any) -> Roles:
 
 
 def _by_permission(user: Any) -> list[tuple[None, Role]]:
-    """Two of Django's permissions give staff a role in every repository."""
-    worth = {"memory.view_decision": Role.READER, "memory.change_decision": Role.REVIEWER}
-    return [(None, role) for name, role in worth.items() if user.is_staff and user.has_perm(name)]
+    roles = PERMISSION_ROLES.items() if user.is_staff else ()
+    return [(None, role) for name, role in roles if user.has_perm(f"memory.{name}")]
 
 
 def _narrowed(roles: Roles, token: Token) -> Roles:

@@ -45,7 +45,7 @@ class Command(SiteVerb):
             f"This is token {token.pk}. It expires on {token.expires_at:%Y-%m-%d}, and is not shown again."
         )
         needed = Role.READER if token.scopes == [Scope.READ] else Role.CONTRIBUTOR
-        if not all(access.has_role(owner, needed, where) for where in repositories or [None]):
+        if not all(access.has_role(owner, needed, where) for where in (*repositories, None)):
             self.warn(
                 f"To do all that, {owner} needs the role of {needed.label.lower()}: `sidegraph role grant`."
             )
