@@ -18,6 +18,7 @@ from memory.store.layout import Folder, Key, key_of
 from memory.store.packing import Packer, Plan, shard_count
 from memory.store.standing import OPEN
 from memory.sync import freshness, inbound
+from memory.sync.writing import require_checkout
 
 SETTLED_DAYS = 7
 _MOST_DAYS = 100_000
@@ -36,6 +37,7 @@ def compact(
     dry_run: bool = False,
 ) -> Plan:
     """Packs are on disk before any file is removed, so a killed run loses nothing, and the next ends it."""
+    require_checkout(repository, "compact")
     store = repository.store_path
     if older_than is not None and older_than < 0:
         raise InvalidInput(f"--older-than is {older_than}.", fix="Give a number of days from 0.")

@@ -19,7 +19,7 @@ from memory.store.packs import Copy, line_of
 from memory.store.secrets import BLANK, redacted
 from memory.store.standing import Happening
 from memory.sync import derive, freshness
-from memory.sync.writing import Change, writing
+from memory.sync.writing import Change, require_checkout, writing
 
 # What a rule finds is also blanked where it has no label, unless it could be an ordinary word.
 _SHORTEST_UNLABELLED = 8
@@ -48,6 +48,7 @@ def redact(repository: Repository, uid: str, *, by: Actor, secrets: Collection[s
         raise InvalidInput(
             f"A secret has at least {blanking.SHORTEST_SECRET} characters.", fix="Give the whole of it."
         )
+    require_checkout(repository, "redact")
     _require_writable(repository)
     with system.locked(repository.store_path):
         freshness.catch_up(repository, everything=True)

@@ -4,74 +4,75 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0007_hosting'),
+        ("memory", "0007_hosting"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='pendingchange',
-            name='author_email',
+            model_name="pendingchange",
+            name="author_email",
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='author_via',
+            model_name="pendingchange",
+            name="author_via",
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='awaits_merge',
-            field=models.BooleanField(default=False, help_text='That proposal has not arrived yet.'),
+            model_name="pendingchange",
+            name="awaits_merge",
+            field=models.BooleanField(default=False, help_text="That proposal has not arrived yet."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='branch',
-            field=models.TextField(blank=True, help_text='Where the proposal was, if not on the default branch.'),
+            model_name="pendingchange",
+            name="branch",
+            field=models.TextField(
+                blank=True, help_text="Where the proposal was, if not on the default branch."
+            ),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='is_reverted',
-            field=models.BooleanField(default=False, help_text='A later commit took it back.'),
+            model_name="pendingchange",
+            name="is_reverted",
+            field=models.BooleanField(default=False, help_text="A later commit took it back."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='is_withdrawn',
+            model_name="pendingchange",
+            name="is_withdrawn",
             field=models.BooleanField(default=False, help_text="It is to leave the pull request's branch."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='landed_at',
-            field=models.DateTimeField(blank=True, help_text='When the default branch had it.', null=True),
+            model_name="pendingchange",
+            name="landed_at",
+            field=models.DateTimeField(blank=True, help_text="When the default branch had it.", null=True),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='marker',
-            field=models.TextField(blank=True, help_text='A file that nothing else creates.'),
+            model_name="pendingchange",
+            name="marker",
+            field=models.TextField(blank=True, help_text="A file that nothing else creates."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='new_ids',
-            field=models.JSONField(default=list, editable=False, help_text='Of the records that it creates.'),
+            model_name="pendingchange",
+            name="new_ids",
+            field=models.JSONField(default=list, editable=False, help_text="Of the records that it creates."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='refusals',
-            field=models.PositiveIntegerField(default=0, help_text='How often the remote refused it alone.'),
+            model_name="pendingchange",
+            name="refusals",
+            field=models.PositiveIntegerField(default=0, help_text="How often the remote refused it alone."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='seen',
-            field=models.JSONField(default=dict, editable=False, help_text='By id, each record as it stood.'),
+            model_name="pendingchange",
+            name="seen",
+            field=models.JSONField(default=dict, editable=False, help_text="By id, each record as it stood."),
         ),
         migrations.AddField(
-            model_name='pendingchange',
-            name='title',
-            field=models.TextField(blank=True, help_text='Of the record that it concerns.'),
+            model_name="pendingchange",
+            name="title",
+            field=models.TextField(blank=True, help_text="Of the record that it concerns."),
         ),
         migrations.AddIndex(
-            model_name='pendingchange',
-            index=models.Index(fields=['repository', 'landed_at'], name='memory_pend_reposit_60e5cc_idx'),
+            model_name="pendingchange",
+            index=models.Index(fields=["repository", "landed_at"], name="memory_pend_reposit_60e5cc_idx"),
         ),
     ]

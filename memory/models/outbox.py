@@ -16,6 +16,11 @@ class Changes(models.QuerySet["PendingChange"]):
         """Those that will reach the files with nobody's help, once the remote takes them."""
         return self.unlanded().filter(conflict="")
 
+    def due(self) -> "Changes":
+        """Those that a push could help now."""
+        unsent = ~models.Q(state=PendingChange.State.PUBLISHED) & models.Q(is_held=False)
+        return self.under_way().filter(unsent | models.Q(is_withdrawn=True), files__isnull=False)
+
     def unpublished(self) -> "Changes":
         """Those that only this database holds."""
         return self.exclude(state=PendingChange.State.PUBLISHED)
@@ -55,6 +60,7 @@ class PendingChange(models.Model):
     title = models.TextField(blank=True, help_text="Of the record that it concerns.")
     branch = models.TextField(blank=True, help_text="Where the proposal was, if not on the default branch.")
     awaits_merge = models.BooleanField(default=False, help_text="That proposal has not arrived yet.")
+    is_held = models.BooleanField(default=False, help_text="It needs a record that a fetch has yet to bring.")
     seen = models.JSONField(default=dict, editable=False, help_text="By id, each record as it stood.")
     new_ids = models.JSONField(default=list, editable=False, help_text="Of the records that it creates.")
     marker = models.TextField(blank=True, help_text="A file that nothing else creates.")

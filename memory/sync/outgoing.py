@@ -5,6 +5,7 @@ way. They are compared here: a retry is kept once, and a second change to one re
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -21,7 +22,7 @@ from memory.sync.signals import publishing_due
 from memory.sync.staged import ABSENT, StagedFile, files_of, record_ids
 from memory.sync.tables import among
 
-_VERDICTS = (EventType.REVIEWED, EventType.RETIRED, EventType.DECLINED)
+_VERDICTS = (EventType.REVIEWED, EventType.RETIRED, EventType.DECLINED, EventType.REVERSED)
 # What differs between two tries of one change.
 _INCIDENTAL = {"at", "git", "commit", "valid_from", "valid_to", "ratified_at", "provenance"}
 
@@ -115,6 +116,7 @@ def queue(
         marker=next((file.path for file in files if file.is_new and (file.is_event or file.is_record)), ""),
         branch=repository.branch if only_on_branch else "",
         awaits_merge=bool(only_on_branch),
+        is_held=bool(only_on_branch) and not says_it_in_events(files, only_on_branch),
     )
     with transaction.atomic():
         hold_outbox(home)
@@ -149,6 +151,17 @@ def standing_of(repository: Repository, uids: Collection[str]) -> dict[str, Json
     for record_id, uid in sorted(among(verdicts.values_list("record_id", "uid"), "record_id", list(found))):
         found[record_id]["verdicts"].append(uid)
     return found
+
+
+def standings_on_branches(home: Repository, uids: Collection[str]) -> dict[str, list[Json]]:
+    """The same for each branch that has one of these records. Two branches may have two versions."""
+    found = defaultdict(list)
+    rows = (model.objects.filter(repository__parent=home, uid__in=uids) for model in (Record, Domain))
+    slugs = {slug for each in rows for slug in each.values_list("repository", flat=True)}
+    for branch in home.branches.filter(pk__in=slugs):
+        for uid, standing in standing_of(branch, uids).items():
+            found[uid].append(standing)
+    return dict(found)
 
 
 def _title(repository: Repository, files: list[StagedFile], about: list[str]) -> str:

@@ -6,3 +6,5 @@ from django.dispatch import Signal
 changed = Signal()
 # An outbox has work for the publisher, and that is committed. With `repository`, which has no parent.
 publishing_due = Signal()
+# The sync command has brought a mirror up to its files. With `repository` and its `report`.
+synced = Signal()

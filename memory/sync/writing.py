@@ -11,7 +11,7 @@ from django.db.models import Max
 from ulid import ULID
 
 from memory import limits, system
-from memory.errors import Conflict, InvalidInput, NotFound, SidegraphError, StoreUnavailable
+from memory.errors import Conflict, InvalidInput, NotAllowed, NotFound, SidegraphError, StoreUnavailable
 from memory.graph.places import Place
 from memory.models import Event, PendingChange, Repository
 from memory.store import config, encoding, events, marker, schema, times, writer
@@ -228,6 +228,15 @@ def _to_the_remote(
     if (collected := _collected.get()) is None:
         raise ChangePending(pending_note(pending), change=pending)
     collected.append(pending)
+
+
+def require_checkout(repository: Repository, verb: str) -> None:
+    """For what rewrites packs or removes files, which the outbox cannot carry."""
+    if repository.is_hosted:
+        raise NotAllowed(
+            f"The team site cannot {verb} a store.",
+            fix=f"Run `sidegraph {verb}` in your own clone, and push.",
+        )
 
 
 def pending_note(change: PendingChange) -> str:
