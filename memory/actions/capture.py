@@ -11,7 +11,8 @@ from memory.errors import Conflict, InvalidInput
 from memory.git.state import observe
 from memory.graph.places import Place
 from memory.models import Binding, Event, Record, Repository
-from memory.recall import records, refs
+from memory.models.records import Ratifiable
+from memory.recall import outbox, records, refs, reversals
 from memory.recall.refs import Ref, Resolution
 from memory.recall.text import one_line
 from memory.store import digests, drift_rule, schema, times
@@ -54,59 +55,69 @@ def capture(
 
     One that supersedes another and names no anchors takes over the old one's.
     """
-    scrubber = Scrubber()
-    contents = contents_of(draft, scrubber)
+    contents = contents_of(draft, Scrubber())
     refs.check(list(draft.anchors), "anchors", limits.ANCHORS)
     about = [draft.supersedes.strip(), *contents.fields.get("supports", ())]
     retry_key = digests.of([contents.repeat_key, draft.supersedes, *map(str, draft.anchors)])
     summary = f"Add {draft.TYPE}: {one_line(contents.title, 80)}"
     with writing(repository, by, summary, about=about, retry_key=retry_key) as change:
-        code = anchoring.located(repository, paths=refs.paths_of(repository.root, list(draft.anchors)))
-        old = _predecessor(repository, draft)
-        _check_supports(repository, contents, old)
-        resolutions = resolve_all(code, draft.anchors, scrubber)
-        same = _saying_the_same(repository, draft, contents, resolutions)
-        if repeat := _repeated(same, contents, resolutions, old, propose=propose):
-            succession.finish(change, repeat)
-            bound = [Bound(resolution) for resolution in resolutions]
-            return Written(
-                repeat.uid,
-                repeat.status,
-                repeat.title,
-                True,
-                repeat.supersedes,
-                anchors=bound,
-                notes=[_repeat_note(repeat)],
-            )
-        if old and old.status == "superseded":
-            raise Conflict(f"{old.uid} is superseded already.", fix=succession.point_to_successor(old))
+        return capture_in(change, draft, propose=propose, source=source, uid=uid)
 
-        written = Written(
-            uid or change.new_id(), "proposed", contents.title, supersedes=old.uid if old else ""
+
+def capture_in(
+    change: Change,
+    draft: DecisionDraft | FactDraft,
+    *,
+    propose: bool = False,
+    source: str = "",
+    uid: str = "",
+) -> Written:
+    """The same, as part of a larger change."""
+    repository, scrubber, propose = change.repository, Scrubber(), propose or change.by.proposes_only
+    contents = contents_of(draft, scrubber)
+    refs.check(list(draft.anchors), "anchors", limits.ANCHORS)
+    code = anchoring.located(repository, paths=refs.paths_of(repository.root, list(draft.anchors)))
+    old = _predecessor(repository, draft)
+    _check_supports(repository, contents, old)
+    resolutions = resolve_all(code, draft.anchors, scrubber)
+    same = _saying_the_same(repository, draft, contents, resolutions)
+    if repeat := _repeated(same, contents, resolutions, old, propose=propose):
+        succession.finish(change, repeat)
+        bound = [Bound(resolution) for resolution in resolutions]
+        return Written(
+            repeat.uid,
+            repeat.status,
+            repeat.title,
+            True,
+            repeat.supersedes,
+            anchors=bound,
+            notes=[repeat_note(repeat)],
         )
-        _decide_status(change, written, contents, old, same, propose=propose)
-        binder = _bind(change, code, written, contents, resolutions, old)
-        rule = _drift_rule(code, written, contents.drift_when, binder)
-        if old and not resolutions and not rule and old.drift_when == drift_rule.ALL:
-            rule = old.drift_when
-        git = observed(repository)
-        provenance = provenance_of(
-            change, draft, scrubber, source or ("agent" if propose else "human"), code.head
-        )
-        change.append(
-            EventType.CAPTURED,
-            written.id,
-            git=git,
-            anchors=binder.entries,
-            drift_when=rule,
-            referent=contents.referent,
-        )
-        change.create(
-            Key(RECORD_FOLDERS[draft.TYPE], written.id), _file(change, written, contents, provenance)
-        )
-        if old and written.status == "accepted":
-            succession.close(change, old)
-        written.redactions = scrubber.redactions
+    if old and old.status == "superseded":
+        raise Conflict(f"{old.uid} is superseded already.", fix=succession.point_to_successor(old))
+
+    written = Written(uid or change.new_id(), "proposed", contents.title, supersedes=old.uid if old else "")
+    _decide_status(change, written, contents, old, same, propose=propose)
+    binder = _bind(change, code, written, contents, resolutions, old)
+    rule = _drift_rule(code, written, contents.drift_when, binder)
+    if old and not resolutions and not rule and old.drift_when == drift_rule.ALL:
+        rule = old.drift_when
+    git = observed(repository)
+    provenance = provenance_of(
+        change, draft, scrubber, source or ("agent" if propose else "human"), code.head
+    )
+    change.append(
+        EventType.CAPTURED,
+        written.id,
+        git=git,
+        anchors=binder.entries,
+        drift_when=rule,
+        referent=contents.referent,
+    )
+    change.create(Key(RECORD_FOLDERS[draft.TYPE], written.id), _file(change, written, contents, provenance))
+    if old and written.status == "accepted":
+        succession.close(change, old)
+    written.redactions = scrubber.redactions
     return written
 
 
@@ -120,7 +131,7 @@ def provenance_of(change: Change, draft: object, scrubber: Scrubber, source: str
     author, session = (scrubber.optional(name, getattr(draft, name)) for name in ("author", "session_id"))
     return dict.fromkeys(schema.PROVENANCE) | {
         "source": scrubber.required("source", source),
-        "author": author or change.by.name or None,
+        "author": ("" if change.by.proposes_only else author) or change.by.name or None,
         "session_id": session or None,
         "commit": commit or None,
     }
@@ -136,10 +147,11 @@ def _predecessor(repository: Repository, draft: Draft) -> Record | None:
 def _check_supports(repository: Repository, contents: Contents, old: Record | None) -> None:
     if "supports" not in contents.fields:
         return
-    supported = [records.get(repository, uid) for uid in contents.fields["supports"]]
+    coming = outbox.coming_decisions(repository, contents.fields["supports"])
+    supported = [records.get(repository, uid) for uid in contents.fields["supports"] if uid not in coming]
     if fact := next((record for record in supported if record.type != "decision"), None):
         raise InvalidInput(f"`supports` names {fact.uid}, which is a fact.", fix="Give the ids of decisions.")
-    contents.fields["supports"] = sorted({record.uid for record in supported}) or (
+    contents.fields["supports"] = sorted({*coming, *(record.uid for record in supported)}) or (
         old.supports if old else []
     )
 
@@ -148,9 +160,8 @@ def _saying_the_same(
     repository: Repository, draft: Draft, contents: Contents, resolutions: list[Resolution]
 ) -> list[tuple[Record, set[Place]]]:
     """Records with this advice, and their places. The same words about other code are another record."""
-    found = list(
-        records.rows(repository).filter(repeat_key=contents.repeat_key, type=draft.TYPE).order_by("key")
-    )
+    rows = records.rows(repository).filter(repeat_key=contents.repeat_key, type=draft.TYPE)
+    found = reversals.without_restored(repository, rows.order_by("key"))
     anchors = records.anchors_by_record(record.key for record in found)
     wanted = {resolution.place for resolution in resolutions if resolution.is_usable}
     places = [(record, {anchor.place for anchor in anchors[record.key]}) for record in found]
@@ -170,7 +181,7 @@ def _repeated(
     """A proposal repeats any record with its advice. A direct write repeats only its own earlier try."""
     wanted = {resolution.place for resolution in resolutions if resolution.is_usable}
     for record, places in sorted(same, key=lambda pair: not pair[0].is_open):
-        if (old and record.supersedes != old.uid) or not contents.is_about_the_page_of(record):
+        if (old and not _replaces(record, old)) or not contents.is_about_the_page_of(record):
             continue
         adds_nothing = wanted <= places and set(contents.fields.get("supports", ())) <= set(record.supports)
         if propose and (record.status == "rejected" or (record.is_open and adds_nothing)):
@@ -182,14 +193,23 @@ def _repeated(
     return None
 
 
-def _repeat_note(record: Record) -> str:
+def _replaces(record: Record, old: Record) -> bool:
+    """A proposal whose rejection was taken back stands one step further from what it would replace."""
+    if record.supersedes == old.uid:
+        return True
+    elders = succession.lineage(succession.predecessor_of(record))
+    return next((elder for elder in elders if elder.status != "rejected"), None) == old
+
+
+def repeat_note(record: Ratifiable) -> str:
     if record.status in OPEN:
         return f"This is a duplicate of {record.uid}, which is {record.status}; nothing new was written."
     reviews = Event.objects.filter(
         repository=record.repository_id, record_id=record.uid, type=EventType.REVIEWED
     )
     reason = reviews.order_by("key").values_list("reason", flat=True).last()
-    return f"This is a duplicate of {record.uid}, which was rejected" + (
+    verb = "dropped" if record.status == "dropped" else "rejected"
+    return f"This is a duplicate of {record.uid}, which was {verb}" + (
         f": {one_line(reason, 600)}" if reason else "."
     )
 
@@ -217,7 +237,7 @@ def _decide_status(
         )
     elif not propose:
         written.status = "accepted"
-    elif change.config.auto_accepts(contents.fields.get("kind", "fact")):
+    elif not change.by.proposes_only and change.config.auto_accepts(contents.fields.get("kind", "fact")):
         written.status, written.ratified_by = "accepted", AUTO_RATIFIER
 
 

@@ -1,13 +1,15 @@
 """Proposing a domain."""
 
+from collections.abc import Sequence
+
 from memory import limits
 from memory.actions import succession
 from memory.actions.binding import entity_for, resolve_all
-from memory.actions.capture import AUTO_RATIFIER, Written, provenance_of
+from memory.actions.capture import AUTO_RATIFIER, Written, provenance_of, repeat_note
 from memory.actions.drafts import DomainDraft, Scrubber
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.models import Domain, Repository
-from memory.recall import refs
+from memory.recall import refs, reversals
 from memory.recall.refs import Ref
 from memory.recall.text import echo
 from memory.store import names, schema, times
@@ -34,22 +36,19 @@ def propose_domain(
         "summary": scrubber.required("summary", draft.summary),
     }
     refs.check(list(draft.seed_anchors), "seed_anchors", limits.ANCHORS)
-    refs.check([Ref(prefix) for prefix in draft.path_prefixes], "path_prefixes", limits.ANCHORS)
     with writing(repository, by, f"Propose the domain {slug}") as change:
         code = Code(repository, paths=refs.paths_of(repository.root, list(draft.seed_anchors)))
         domains = sorted(Domain.objects.filter(repository=repository), key=lambda domain: domain.uid)
         old = _named(domains, draft.supersedes, "old_slug_or_id") if draft.supersedes else None
         parent = _named(domains, draft.parent_slug, "parent_slug") if draft.parent_slug else None
-        for other in domains:
+        for other in reversals.without_restored(repository, domains):
             is_same = (other.slug, other.title, other.summary) == (slug, *text.values())
             if (
                 other != old
                 and is_same
                 and (other.is_open or (source == "agent" and other.status == "dropped"))
             ):
-                note = (
-                    f"This is a duplicate of {other.uid}, which is {other.status}; nothing new was written."
-                )
+                note = repeat_note(other)
                 return Written(
                     other.uid, other.status, is_repeat=True, supersedes=other.supersedes, notes=[note]
                 )
@@ -66,7 +65,7 @@ def propose_domain(
         extent = _extent(code, draft, scrubber, written)
         if old and not any(extent.values()):
             extent = {"path_prefixes": old.path_prefixes, "seed_anchors": old.seed_anchors}
-        if source == "agent" and not old and change.config.auto_accepts("domain"):
+        if source == "agent" and not (old or by.proposes_only) and change.config.auto_accepts("domain"):
             written.status, written.ratified_by = "accepted", AUTO_RATIFIER
             entity_for(change, f"domain:{slug}", None)
         domain = {
@@ -98,17 +97,21 @@ def _named(domains: list[Domain], slug_or_id: str, argument: str) -> Domain:
     return min(found, key=lambda domain: domain.status != "accepted")
 
 
+def prefixes_of(repository: Repository, typed: Sequence[str], scrubber: Scrubber) -> list[str]:
+    refs.check([Ref(prefix) for prefix in typed], "path_prefixes", limits.ANCHORS)
+    prefixes = [refs.inside(repository.root, scrubber.required("path_prefixes", each)) for each in typed]
+    if None in prefixes:
+        raise InvalidInput(
+            "One of `path_prefixes` is outside the repository.", fix="Give paths from its root."
+        )
+    return list(dict.fromkeys(filter(None, prefixes)))
+
+
 def _extent(code: Code, draft: DomainDraft, scrubber: Scrubber, written: Written) -> Json:
-    prefixes, seeds = [], []
-    for typed in draft.path_prefixes:
-        prefix = refs.inside(code.repository.root, scrubber.required("path_prefixes", typed))
-        if prefix is None:
-            raise InvalidInput(
-                "One of `path_prefixes` is outside the repository.", fix="Give paths from its root."
-            )
+    prefixes, seeds = prefixes_of(code.repository, draft.path_prefixes, scrubber), []
+    for prefix in prefixes:
         if prefix != "." and prefix not in code.tree.files and prefix not in code.tree.folders:
             written.notes.append(f"No file is under {echo(prefix)}.")
-        prefixes.append(prefix)
     for seed in resolve_all(code, draft.seed_anchors, scrubber):
         if seed.problem:
             written.notes.append(f"{echo(seed.ref)}: {seed.explain()}.")
@@ -116,4 +119,4 @@ def _extent(code: Code, draft: DomainDraft, scrubber: Scrubber, written: Written
             seeds.append(
                 {"name": names.descriptor_name(seed.target, seed.place), "file_path": seed.place.path or None}
             )
-    return {"path_prefixes": list(dict.fromkeys(prefixes)), "seed_anchors": seeds}
+    return {"path_prefixes": prefixes, "seed_anchors": seeds}

@@ -13,7 +13,7 @@ from memory.actions.binding import Binder, Bound, entry_of, key_of, resolve_all,
 from memory.actions.capture import observed
 from memory.actions.contents import referent_of
 from memory.actions.drafts import Scrubber
-from memory.errors import Conflict, InvalidInput, NotAllowed, NotFound
+from memory.errors import Conflict, InvalidInput, NotFound
 from memory.graph.places import Place, Target
 from memory.models import Anchor, Entity, Event, Record, Repository
 from memory.models.records import Ratifiable
@@ -48,18 +48,15 @@ def confirm(
     reason = scrubber.optional("reason", reason)
     with writing(repository, by, f"Confirm {echo(uid)}", about=[uid]) as change:
         code = anchoring.located(repository, everything=True)
-        record = _open_record(repository, uid)
-        if record.orphaned and not record.referent:
-            raise Conflict(
-                f"None of the code of {record.uid} can be found.", fix="Re-anchor it, or retire it."
-            )
+        record = open_record(repository, uid)
+        check_confirmable(record)
         referent = None
         if record.referent:
             referent = referent_of(record.referent["url"], url_digest or record.referent["digest"], scrubber)
         if _must_ask(change, record):
             outcome = _request(change, record, "confirm", reason, referent=referent)
         else:
-            outcome = _confirm(change, code, record, reason, referent)
+            outcome = confirm_in(change, code, record, reason, referent)
     outcome.redactions = scrubber.redactions
     return outcome
 
@@ -73,11 +70,12 @@ def retire(repository: Repository, uid: str, *, by: Actor, reason: str = "") -> 
         if record.status == "deprecated":
             succession.finish(change, record)
             return Outcome(record.uid, "unchanged")
-        if record.status == "proposed":
-            raise Conflict(f"{record.uid} is only proposed.", fix="Reject it instead.")
-        record = _open_record(repository, uid)
+        check_retirable(record)
+        record = open_record(repository, uid)
         must_ask = _must_ask(change, record)
-        outcome = _request(change, record, "retire", reason) if must_ask else _retire(change, record, reason)
+        outcome = (
+            _request(change, record, "retire", reason) if must_ask else retire_in(change, record, reason)
+        )
     outcome.redactions = scrubber.redactions
     return outcome
 
@@ -90,7 +88,10 @@ def add_anchors(repository: Repository, uid: str, anchors: Sequence[Ref], *, by:
     ) as change:
         code = anchoring.located(repository, paths=refs.paths_of(repository.root, list(anchors)))
         record = records.get(repository, uid)
-        return _move(change, code, record, [], resolve_all(code, anchors, Scrubber()), "")
+        arriving = resolve_all(code, anchors, Scrubber())
+        if by.proposes_only and record.status != "proposed":
+            return _request_move(change, code, open_record(repository, uid), [], arriving, "")
+        return move_in(change, code, record, [], arriving, "")
 
 
 def move_anchor(
@@ -103,56 +104,28 @@ def move_anchor(
     reason = scrubber.optional("reason", reason)
     with writing(repository, by, f"Move the anchor {echo(old)} of {echo(uid)}", about=[uid]) as change:
         code = anchoring.located(repository, everything=True, paths=refs.paths_of(repository.root, given))
-        record = _open_record(repository, uid)
-        resolutions = resolve_all(code, [new], scrubber) if new else []
-        if resolutions and resolutions[0].problem:
-            raise InvalidInput(f"{echo(new)} cannot be the new anchor: {resolutions[0].explain()}.")
-        leaving = _anchors_named(code, record, old)
-        if not _must_ask(change, record):
-            return _move(change, code, record, leaving, resolutions, reason)
-        arriving = [
-            {"entity_id": key_of(leaving[0])["entity_id"], "written": str(found.place)}
-            | snapshot(code, found.target, found.place, exists=False)
-            for found in resolutions
-        ]
-        action = "reanchor" if new else "detach"
-        return _request(change, record, action, reason, detached=list(map(key_of, leaving)), anchors=arriving)
+        record = open_record(repository, uid)
+        arriving = [new_anchor(code, new, scrubber)] if new else []
+        move = _request_move if _must_ask(change, record) else move_in
+        return move(change, code, record, anchors_named(code, record, old), arriving, reason)
 
 
-def answer_request(change: Change, request: Event, granted: bool, reason: str) -> bool:
-    """Carry out or decline an agent's request. False if it has this answer already."""
-    if not request.awaiting:
-        answers = [
-            event
-            for event in _events(change, request.record_id)
-            if event.details.get("request") == request.uid
-        ]
-        if answers and (answers[-1].type != EventType.DECLINED) == granted:
-            return False
-        raise Conflict(f"The request {request.uid} is no longer open.")
-    if not change.by.is_person:
-        raise NotAllowed(
-            "Only a person can answer a request.", fix="Ask one to use the admin or `sidegraph ratify`."
-        )
-    if not granted:
-        change.append(EventType.DECLINED, request.record_id, request=request.uid, reason=reason)
-        return True
-    code = anchoring.located(change.repository, everything=True)
-    record, details = _open_record(change.repository, request.record_id), request.details
-    reason = reason or request.reason
-    if details.get("action") == "confirm":
-        _confirm(change, code, record, reason, details.get("referent"), request.uid)
-    elif details.get("action") == "retire":
-        _retire(change, record, reason, request.uid)
-    elif details.get("action") in ("reanchor", "detach"):
-        leaving = [anchor for anchor in _anchors(record) if key_of(anchor) in details.get("detached", ())]
-        wanted = [Ref(entry["file_path"], entry["name"]) for entry in details.get("anchors", ())]
-        _move(change, code, record, leaving, resolve_all(code, wanted, Scrubber()), reason, request.uid)
-    else:
-        raise Conflict(
-            f"{request.uid} asks for something that this release cannot do.", fix="Upgrade Sidegraph."
-        )
-    return True
+def check_confirmable(record: Record) -> None:
+    if record.orphaned and not record.referent:
+        raise Conflict(f"None of the code of {record.uid} can be found.", fix="Re-anchor it, or retire it.")
+
+
+def check_retirable(record: Record) -> None:
+    if record.status == "proposed":
+        raise Conflict(f"{record.uid} is only proposed.", fix="Reject it instead.")
+
+
+def new_anchor(code: Code, ref: Ref, scrubber: Scrubber) -> Resolution:
+    """An anchor is moved only to code that is there."""
+    (resolution,) = resolve_all(code, [ref], scrubber)
+    if resolution.problem:
+        raise InvalidInput(f"{echo(ref)} cannot be the new anchor: {resolution.explain()}.")
+    return resolution
 
 
 def append_review(
@@ -163,30 +136,33 @@ def append_review(
     digest: str = "",
     *,
     staged: Sequence[str] = (),
-) -> None:
+    replaced: str = "",
+    action: str = "",
+) -> str:
     """It takes the place of the earlier verdicts, and of those `staged` in this change."""
     has_overruled_end = isinstance(item, Record) and item.file_valid_to and not item.valid_to
     reinstates = verdict == "accept" and (item.file_status not in standing.OPEN or has_overruled_end)
-    change.append(
+    return change.append(
         EventType.REVIEWED,
         item.uid,
         verdict=verdict,
         digest=digest or item.digest,
         reason=reason,
-        after=[*standing.settled_by_review(_events(change, item.uid)), *staged],
-        action=standing.REINSTATE if reinstates else "",
+        after=[*standing.settled_by_review(events_of(change, item.uid)), *staged],
+        action=standing.REINSTATE if reinstates else action,
+        replaced=replaced,
     )
 
 
-def _events(change: Change, uid: str) -> list[Happening]:
+def events_of(change: Change, uid: str) -> list[Happening]:
     return derive.events_of(change.repository, [uid]).get(uid, [])
 
 
-def _anchors(record: Record) -> list[Anchor]:
+def anchors_of(record: Record) -> list[Anchor]:
     return records.anchors_by_record([record.key], with_twins=True)[record.key]
 
 
-def _open_record(repository: Repository, uid: str) -> Record:
+def open_record(repository: Repository, uid: str) -> Record:
     record = records.get(repository, uid)
     if not record.is_open:
         raise Conflict(f"{record.uid} is no longer in force.", fix=succession.point_to_successor(record))
@@ -194,6 +170,8 @@ def _open_record(repository: Repository, uid: str) -> Record:
 
 
 def _must_ask(change: Change, record: Record) -> bool:
+    if change.by.proposes_only and record.status == "accepted":
+        return True
     needs_person = record.guarded or (change.config.review_required and record.status == "accepted")
     return needs_person and not change.by.is_person
 
@@ -209,17 +187,33 @@ def _request(change: Change, record: Record, action: str, reason: str, **details
     return Outcome(record.uid, "proposed", uid, notes=[note])
 
 
+def _request_move(
+    change: Change, code: Code, record: Record, leaving: list[Anchor], arriving: list[Resolution], reason: str
+) -> Outcome:
+    if unusable := next((found for found in arriving if not found.is_usable), None):
+        raise InvalidInput(f"{echo(unusable.ref)} cannot be an anchor: {unusable.explain()}.")
+    # An entry needs an entity, and the real one is made only if the request is granted.
+    entity_id = key_of(leaving[0])["entity_id"] if leaving else record.uid
+    entries = [
+        {"entity_id": entity_id, "written": str(found.place)}
+        | snapshot(code, found.target, found.place, exists=False)
+        for found in arriving
+    ]
+    action = "reanchor" if arriving else "detach"
+    return _request(change, record, action, reason, detached=list(map(key_of, leaving)), anchors=entries)
+
+
 def _wish(details: Json) -> tuple[object, ...]:
     places = [[entry["written"] for entry in details.get(name) or ()] for name in ("detached", "anchors")]
     return details.get("action"), details.get("referent"), *places
 
 
-def _confirm(
+def confirm_in(
     change: Change, code: Code, record: Record, reason: str, referent: Json | None, request: str = ""
 ) -> Outcome:
     entries = [
         _vouched(code, anchor) if anchor.is_found else entry_of(anchor) | {"absent": True}
-        for anchor in _anchors(record)
+        for anchor in anchors_of(record)
     ]
     git = observed(change.repository)
     uid = change.append(
@@ -247,15 +241,15 @@ def _vouched(code: Code, anchor: Anchor) -> Json:
     return entry
 
 
-def _retire(change: Change, record: Record, reason: str, request: str = "") -> Outcome:
+def retire_in(change: Change, record: Record, reason: str, request: str = "") -> Outcome:
     uid = change.append(EventType.RETIRED, record.uid, reason=reason, request=request)
     if record.file_status == "accepted":
         succession.end(change, record, "deprecated")
     return Outcome(record.uid, "done", uid)
 
 
-def _anchors_named(code: Code, record: Record, ref: Ref) -> list[Anchor]:
-    anchors, typed = _anchors(record), str(ref).strip()
+def anchors_named(code: Code, record: Record, ref: Ref) -> list[Anchor]:
+    anchors, typed = anchors_of(record), str(ref).strip()
     matches = [anchor for anchor in anchors if typed in (anchor.written, str(anchor.place))]
     if not matches:
         place = refs.resolve(code, ref).place
@@ -277,7 +271,7 @@ def _anchors_named(code: Code, record: Record, ref: Ref) -> list[Anchor]:
     return matches
 
 
-def _move(
+def move_in(
     change: Change,
     code: Code,
     record: Record,
@@ -286,7 +280,7 @@ def _move(
     reason: str,
     request: str = "",
 ) -> Outcome:
-    staying = [anchor for anchor in _anchors(record) if anchor not in leaving]
+    staying = [anchor for anchor in anchors_of(record) if anchor not in leaving]
     held = {
         anchor.place: anchor for anchor in staying if anchor.is_found or anchor.written == str(anchor.place)
     }
@@ -329,5 +323,5 @@ def _move(
                 "A person reviewed this record with other anchors, so it now needs a new review."
             )
         elif record.contest in ("", Contest.RIVALS):  # A review would settle any other contest in passing.
-            append_review(change, record, "accept", "", digest)
+            append_review(change, record, "accept", "", digest, action=standing.CARRY)
     return outcome

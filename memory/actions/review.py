@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q
 
-from memory.actions import maintain, merging, succession
+from memory.actions import maintain, merging, requests, succession
 from memory.actions.binding import entity_for
 from memory.actions.drafts import Scrubber
 from memory.errors import Conflict, NotAllowed, SidegraphError
 from memory.models import Domain, Event, Record, Repository
 from memory.models.records import Ratifiable
-from memory.recall import conflicts, records
+from memory.recall import conflicts, records, reversals
 from memory.recall.text import echo
 from memory.store.encoding import storable
 from memory.store.events import Actor
@@ -34,6 +34,7 @@ class Verdict:
     is_repeat: bool = False  # It stood so already, and nothing was written.
     evidence: list[str] = field(default_factory=list)  # The facts that went with it.
     rivals: list[str] = field(default_factory=list)  # Those that it ended; on a repeat, those still in force.
+    event_id: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         rivals = ", ".join(self.rivals)
@@ -57,62 +58,90 @@ def accept(
 
     This settles a contest, and a person's choice ends the rivals. `along_with` is being accepted too.
     """
+    check_may_judge(by)
     reason = Scrubber().optional("reason", reason)
     with writing(repository, by, f"Accept {echo(uid)}", about=[uid]) as change:
-        item = _subject(repository, uid, seen)
-        if isinstance(item, Event):
-            return Verdict(
-                item.uid, "accepted", is_repeat=not maintain.answer_request(change, item, True, reason)
-            )
-        if not item.is_open:
-            raise Conflict(
-                f"{item.uid} is no longer open: it is {_ended(item)}.", fix="Supersede it to bring it back."
-            )
-        rivals = conflicts.rivals_of(item)
-        if item.contest == Contest.TEXT:
-            raise Conflict(f"{item.uid} has two texts.", fix=conflicts.remedy_for(item, rivals))
-        if _stands_accepted(item, by):
-            _finish(change, item)
-            return Verdict(item.uid, "accepted", is_repeat=True, rivals=[rival.uid for rival in rivals])
-        if refusal := _needs_person(change, item):
-            raise NotAllowed(refusal, fix="Ask one to accept it in the admin, or with `sidegraph ratify`.")
-        verdict = Verdict(item.uid, "accepted")
-        for rival in rivals if by.is_person else ():
-            _check_choice(item, rival, seen, along_with)
-            _reject(change, rival, f"{item.uid} was chosen instead.")
-            verdict.rivals.append(rival.uid)
-        _accept(change, item, reason)
-        for fact in _undecided_evidence(repository, item):
-            if (seen is None or seen.get(fact.uid) == fact.digest) and not _needs_person(change, fact):
-                _accept(change, fact, "")
-                verdict.evidence.append(fact.uid)
-    return verdict
+        return accept_in(change, subject(repository, uid, seen), reason, seen, along_with)
 
 
 def reject(repository: Repository, uid: str, *, by: Actor, reason: str = "", seen: Seen = None) -> Verdict:
     """Reject a proposal, with the evidence that only it needed. A person may reject an accepted record."""
+    check_may_judge(by)
     reason = Scrubber().optional("reason", reason)
     with writing(repository, by, f"Reject {echo(uid)}", about=[uid]) as change:
-        item = _subject(repository, uid, seen)
-        if isinstance(item, Event):
-            return Verdict(
-                item.uid, "dropped", is_repeat=not maintain.answer_request(change, item, False, reason)
-            )
-        verdict = Verdict(item.uid, "dropped", is_repeat=item.status in ("rejected", "deprecated", "dropped"))
-        if verdict.is_repeat:
-            _finish(change, item)
-            return verdict
-        if item.status == "superseded":
-            raise Conflict(f"{item.uid} is superseded.", fix=succession.point_to_successor(item))
-        if item.status == "accepted" and not by.is_person:
-            _check_agent_may_reject(change, item)
-        _reject(change, item, reason)
-        for fact in _undecided_evidence(repository, item):
-            others = Record.objects.filter(evidence__fact=fact).exclude(pk=item.pk)
-            if not others.exclude(status="rejected").exists() and (by.is_person or not fact.guarded):
-                _reject(change, fact, f"The decision that it supports, {item.uid}, was rejected.")
-                verdict.evidence.append(fact.uid)
+        return reject_in(change, subject(repository, uid, seen), reason)
+
+
+def accept_in(
+    change: Change, item: Ratifiable | Event, reason: str, seen: Seen = None, along_with: Collection[str] = ()
+) -> Verdict:
+    if isinstance(item, Event):
+        event_id = requests.answer(change, item, True, reason)
+        return Verdict(item.uid, "accepted", is_repeat=not event_id, event_id=event_id)
+    check_open(item)
+    rivals = conflicts.rivals_of(item)
+    if item.contest == Contest.TEXT:
+        raise Conflict(f"{item.uid} has two texts.", fix=conflicts.remedy_for(item, rivals))
+    if _stands_accepted(item, change.by):
+        _finish(change, item)
+        return Verdict(item.uid, "accepted", is_repeat=True, rivals=[rival.uid for rival in rivals])
+    if refusal := _needs_person(change, item):
+        raise NotAllowed(refusal, fix="Ask one to accept it in the admin, or with `sidegraph ratify`.")
+    verdict = Verdict(item.uid, "accepted")
+    for rival in rivals if change.by.is_person else ():
+        _check_choice(item, rival, seen, along_with)
+        end_rival(change, rival, item.uid)
+        verdict.rivals.append(rival.uid)
+    verdict.event_id = _accept(change, item, reason)
+    for fact in _undecided_evidence(change.repository, item):
+        if (seen is None or seen.get(fact.uid) == fact.digest) and not _needs_person(change, fact):
+            _accept(change, fact, "")
+            verdict.evidence.append(fact.uid)
     return verdict
+
+
+def reject_in(change: Change, item: Ratifiable | Event, reason: str) -> Verdict:
+    if isinstance(item, Event):
+        event_id = requests.answer(change, item, False, reason)
+        return Verdict(item.uid, "dropped", is_repeat=not event_id, event_id=event_id)
+    verdict = Verdict(item.uid, "dropped", is_repeat=item.status in ("rejected", "deprecated", "dropped"))
+    if verdict.is_repeat:
+        _finish(change, item)
+        return verdict
+    if item.status == "superseded":
+        raise Conflict(f"{item.uid} is superseded.", fix=succession.point_to_successor(item))
+    if item.status == "accepted" and not change.by.is_person:
+        _check_agent_may_reject(change, item)
+    verdict.event_id = _reject(change, item, reason)
+    for fact in _undecided_evidence(change.repository, item):
+        others = Record.objects.filter(evidence__fact=fact).exclude(pk=item.pk)
+        if not others.exclude(status="rejected").exists() and (change.by.is_person or not fact.guarded):
+            _reject(change, fact, f"The decision that it supports, {item.uid}, was rejected.")
+            verdict.evidence.append(fact.uid)
+    return verdict
+
+
+def end_rival(change: Change, rival: Ratifiable, winner: str) -> None:
+    _reject(change, rival, reversals.LOST_TO.format(winner))
+
+
+def check_may_judge(by: Actor) -> None:
+    if by.proposes_only:
+        raise NotAllowed(
+            "A contributor or a token can propose, but not give verdicts.", fix="Ask a reviewer."
+        )
+
+
+def check_is_reviewer(by: Actor) -> None:
+    check_may_judge(by)
+    if not by.is_person:
+        raise NotAllowed("Only a person can do this.", fix="Ask one to use the review screen.")
+
+
+def check_open(item: Ratifiable) -> None:
+    if not item.is_open:
+        ended = "expired" if item.status in OPEN else item.status
+        raise Conflict(f"{item.uid} is no longer open: it is {ended}.", fix="Supersede it to bring it back.")
 
 
 def ratify(
@@ -124,6 +153,7 @@ def ratify(
     reason: str = "",
 ) -> dict[str, str]:
     """Give many verdicts. Each id gets an outcome that starts `accepted`, `dropped` or `error:`."""
+    check_may_judge(by)
     accepted, dropped, outcomes = dict.fromkeys(accepted), dict.fromkeys(dropped), {}
     # Drops go first, so that a fact that is dropped by name is not accepted along with its decision.
     for uid in dropped | accepted:
@@ -141,7 +171,7 @@ def ratify(
     return outcomes
 
 
-def _subject(repository: Repository, uid: str, seen: Seen) -> Ratifiable | Event:
+def subject(repository: Repository, uid: str, seen: Seen = None) -> Ratifiable | Event:
     keys = [repository.key(storable(spelling)) for spelling in (uid.strip(), uid.strip().upper())]
     if request := Event.objects.filter(pk__in=keys, type="requested").first():
         return request
@@ -151,10 +181,6 @@ def _subject(repository: Repository, uid: str, seen: Seen) -> Ratifiable | Event
             f"{item.uid} changed after it was shown to you, so nothing was written.", fix="Read it again."
         )
     return item
-
-
-def _ended(item: Ratifiable) -> str:
-    return "expired" if item.status in OPEN else item.status
 
 
 def _stands_accepted(item: Ratifiable, by: Actor) -> bool:
@@ -210,25 +236,28 @@ def _finish(change: Change, item: Ratifiable) -> None:
         succession.finish(change, each)
 
 
-def _review(change: Change, item: Ratifiable, verdict: str, reason: str) -> None:
+def _review(change: Change, item: Ratifiable, verdict: str, reason: str, **details: str) -> str:
     found = []
     if item.clash == Contest.VERDICTS:
         file = succession.file_of(item)
         found = merging.record_opposite_verdicts(change, file)
         change.replace(file, change.read(file))  # Without its conflict markers.
-    maintain.append_review(change, item, verdict, reason, staged=found)
+    return maintain.append_review(change, item, verdict, reason, staged=found, **details)
 
 
-def _accept(change: Change, item: Ratifiable, reason: str) -> None:
-    _review(change, item, "accept", reason)
+def _accept(change: Change, item: Ratifiable, reason: str) -> str:
+    replaced = succession.in_force_among(succession.predecessor_of(item))
+    event_id = _review(change, item, "accept", reason, replaced=replaced)
     succession.accept(change, item)
     if isinstance(item, Domain):
         entity_for(change, f"domain:{item.slug}", None)
+    return event_id
 
 
-def _reject(change: Change, item: Ratifiable, reason: str) -> None:
-    _review(change, item, "reject", reason)
+def _reject(change: Change, item: Ratifiable, reason: str) -> str:
+    event_id = _review(change, item, "reject", reason)
     if isinstance(item, Domain):
         succession.end(change, item, "dropped")
     elif item.file_status != "rejected":
         succession.end(change, item, "rejected" if item.file_status == "proposed" else "deprecated")
+    return event_id

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memory.models import Domain, Record, Repository
 from memory.models.records import Ratifiable
-from memory.store import standing
+from memory.recall.lineage import relatives_in_force
 from memory.store.encoding import Damaged, has_markers, read_text
 from memory.store.merge_files import SMALL_FILES
 from memory.store.standing import Contest
@@ -32,15 +32,7 @@ def rivals_of(item: Ratifiable) -> list[Ratifiable]:
     """The accepted records that replace what this one does, or the accepted domains with its slug."""
     if not item.contested or item.status != "accepted":
         return []
-    kin = Domain.objects.all() if isinstance(item, Domain) else Record.objects.filter(type=item.type_name)
-    kin = kin.filter(repository=item.repository_id)
-    links = dict(kin.exclude(supersedes="").values_list("uid", "supersedes"))
-    root, slug = standing.root_of(item.uid, links), getattr(item, "slug", None)
-    return [
-        other
-        for other in kin.filter(contested=True, status="accepted").exclude(pk=item.pk).order_by("key")
-        if standing.root_of(other.uid, links) == root or (isinstance(other, Domain) and other.slug == slug)
-    ]
+    return [other for other in relatives_in_force(item) if other.contested]
 
 
 def cause_of(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:

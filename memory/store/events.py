@@ -23,6 +23,7 @@ class EventType(StrEnum):
     PINNED = "pinned"
     REQUESTED = "requested"  # An agent wants to change what a person has reviewed.
     DECLINED = "declined"
+    REVERSED = "reversed"  # A person took back the events that `after` lists.
     REDACTED = "redacted"  # A secret was blanked in the fields that `blanked` lists, as PATH#field.
     VERIFIED = "verified"  # The peer's confirmation, from `verifications/`. We never write one.
 
@@ -35,6 +36,7 @@ class Actor:
     via: str  # admin, terminal, script, mcp, api
     is_person: bool = False
     email: str = ""  # For the commit that a team site makes. It is not written to an event.
+    proposes_only: bool = False  # A contributor, or a token: all that it writes waits for a verdict.
 
 
 def read(fields: Fields) -> Json:
@@ -47,6 +49,9 @@ def read(fields: Fields) -> Json:
         "after": fields.texts("after"),
         "request": fields.id("request"),
         "action": fields.text("action"),
+        "replaced": fields.id("replaced"),
+        "successor": fields.id("successor"),
+        "submission": fields.text("submission"),
         "drift_when": fields.text("drift_when"),
         "blanked": fields.texts("blanked"),
         "anchors": [_anchor(entry) for entry in fields.items("anchors")],

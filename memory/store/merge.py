@@ -30,12 +30,12 @@ def both_texts(clash: Clash) -> str:
     sides = (clash.ours, clash.theirs)
     if clash.field not in _TEXTS or not all(isinstance(side, str) for side in sides):
         raise Damaged(f"the sides of its git conflict markers differ in `{clash.field[:40]}`; keep one")
-    texts = {
-        text
-        for side in sides
-        for text in (side.removeprefix(schema.TORN).split(_OR) if side.startswith(schema.TORN) else [side])
-    }
-    return schema.TORN + _OR.join(sorted(texts))
+    return schema.TORN + _OR.join(sorted({text for side in sides for text in versions_in(side)}))
+
+
+def versions_in(text: str) -> list[str]:
+    """The reverse of `both_texts`. An ordinary text is its own only version."""
+    return text.removeprefix(schema.TORN).split(_OR) if text.startswith(schema.TORN) else [text]
 
 
 class Merge:

@@ -33,6 +33,10 @@ class Contest(StrEnum):
 
 # The `action` of an acceptance that overrules an ending. The peer's rules keep that ending in the file.
 REINSTATE = "reinstate"
+# The `action` of an acceptance that is no new verdict: it takes a review along to a copy, or to new anchors.
+CARRY = "carry"
+# The `action` of an acceptance whose record the reviewer wrote in the same change, from its predecessor.
+REVISE = "revise"
 
 
 class Happening(NamedTuple):
@@ -60,6 +64,20 @@ class Standing:
         return bool(self.contest)
 
 
+def in_effect(events: list[Happening]) -> list[Happening]:
+    """Without those that a person took back. Where a successor undoes them, they still end this record."""
+    undone = {uid for event in _reversals(events) for uid in event.details.get("after", ())}
+    return [event for event in events if event.id not in undone] if undone else events
+
+
+def _reversals(events: Iterable[Happening]) -> list[Happening]:
+    return [
+        event
+        for event in events
+        if event.type == EventType.REVERSED and event.by_person and "successor" not in event.details
+    ]
+
+
 def last_reviews(events: Sequence[Happening]) -> list[Happening]:
     """The reviews that no later one knew of. There are several when branches were reviewed apart."""
     return _unanswered(events, EventType.REVIEWED)
@@ -68,7 +86,9 @@ def last_reviews(events: Sequence[Happening]) -> list[Happening]:
 def settled_by_review(events: Sequence[Happening]) -> list[str]:
     """The events that a review given now knows of, and so takes the place of."""
     verdicts = (*last_reviews(events), *_unanswered(events, EventType.RETIRED))
-    return [*(event.id for event in verdicts), *rival_moves(events)]
+    # A release that does not know reversals would take a reversed verdict for one from another branch.
+    undone = [uid for event in _reversals(events) for uid in event.details.get("after", ())]
+    return [*(event.id for event in verdicts), *rival_moves(events), *undone]
 
 
 def unrecorded_verdicts(events: Iterable[Happening]) -> list[str]:
@@ -109,8 +129,12 @@ def own_standing(
     if not (events or clash):
         return standing
     reviews = last_reviews(events)
+    current = [review for review in reviews if review.details.get("digest") in (digest, *equal_digests)]
+    # A verdict on a branch's proposal arrives as an event alone, and the branch may have reworded it since.
+    if file_status == "proposed" and not clash:
+        reviews = current
     accepts = [review for review in reviews if review.details["verdict"] == "accept"]
-    of_this_text = [review for review in accepts if review.details.get("digest") in (digest, *equal_digests)]
+    of_this_text = [review for review in accepts if review in current]
     standing.guarded = any(review.by_person for review in reviews)
     standing.edited = bool(accepts) and not of_this_text
     if standing.edited:
@@ -229,6 +253,15 @@ def anchor_entries(events: Iterable[Happening]) -> dict[str, dict[str, Json]]:
 
 def rival_moves(events: Sequence[Happening]) -> list[str]:
     """The events that moved one anchor to different code, until one is detached or a review keeps all."""
+    return sorted({uid for moves in _rival_moves(events) for uid in moves.values()})
+
+
+def rival_anchors(events: Sequence[Happening]) -> list[list[str]]:
+    """For each anchor that was moved to different code, the anchors that it has become."""
+    return sorted(map(list, {tuple(sorted(moves)) for moves in _rival_moves(events)}))
+
+
+def _rival_moves(events: Sequence[Happening]) -> list[dict[str, str]]:
     # By each moved anchor: those that it took the place of, each with the event that did that.
     trails: dict[str, dict[str, str]] = {}
     for event in events:
@@ -240,12 +273,15 @@ def rival_moves(events: Sequence[Happening]) -> list[str]:
                 trails[entry["written"]] = trails.get(entry["written"], {}) | left
                 for trail in trails.values():  # It is back, so its next move is no rival of its last.
                     trail.pop(entry["written"], None)
-    moves = defaultdict(set)
-    for trail in trails.values():
+    moves: dict[str, dict[str, str]] = defaultdict(dict)
+    for written, trail in trails.items():
         for source, uid in trail.items():
-            moves[source].add(uid)
-    rivals = [uids for uids in moves.values() if len(uids) > 1 and not uids <= _known_to_reviews(events)]
-    return sorted(set().union(*rivals))
+            moves[source][written] = uid
+    return [
+        ends
+        for ends in moves.values()
+        if len(uids := set(ends.values())) > 1 and not uids <= _known_to_reviews(events)
+    ]
 
 
 _ANCHORING = (

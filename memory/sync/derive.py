@@ -15,6 +15,7 @@ from memory.store.events import EventType
 from memory.store.schema import CODE_TIER
 from memory.store.standing import Happening, Standing
 from memory.sync import tables
+from memory.sync.anchors import keeping_places
 from memory.sync.tables import among, select
 
 _STANDING = ("status", "trust", "edited", "contested", "contest", "guarded")
@@ -83,8 +84,9 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
         (*_STANDING, "digest", "valid_to", "drift_when", "referent"),
         ((*_columns(standings[uid]), *details[uid], repository.key(uid)) for uid in sorted(family)),
     )
-    tables.delete(Anchor, "record", map(repository.key, touched))
-    tables.insert(Anchor, anchors, repository)
+    with keeping_places(repository, touched):
+        tables.delete(Anchor, "record", map(repository.key, touched))
+        tables.insert(Anchor, anchors, repository)
     # Locating sets these flags, and never visits a record that has no anchors.
     anchored = {anchor["record_id"] for anchor in anchors}
     bare = {repository.key(uid) for uid in touched & family.keys()} - anchored
@@ -137,7 +139,7 @@ def events_of(repository: Repository, uids: Iterable[str]) -> dict[str, list[Hap
     # Sorted here, because a database's collation could order ids differently.
     for row in sorted(among(rows, "record_id", uids), key=lambda row: row[1]):
         events[row[0]].append(Happening(*row[1:]))
-    return dict(events)
+    return {uid: standing.in_effect(own) for uid, own in events.items()}
 
 
 def _bindings(

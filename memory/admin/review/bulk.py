@@ -1,0 +1,141 @@
+"""One verdict on many items, after a page that shows each text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.views.decorators.http import require_http_methods
+
+from memory.actions.rulings import Action, Ruling, vouches_for_code
+from memory.admin.review import controls, receipts, screen, tokens, views
+from memory.admin.review.address import Address, items_for
+from memory.admin.review.receipts import Receipt
+from memory.admin.review.screen import Refusal
+from memory.admin.site import freshen, site
+from memory.errors import InvalidInput, SidegraphError
+from memory.models import Role
+from memory.recall import access, outbox, queues
+from memory.recall.cases import Case, cases_of
+from memory.recall.queues import Queue
+from memory.recall.sights import Sight
+from memory.recall.text import counted
+
+# More cannot be read on one page, and a verdict is about text that was read.
+MOST_AT_ONCE = 100
+_DONE = {Action.ACCEPT: "Accepted", Action.REJECT: "Rejected", Action.RETIRE: "Retired"}
+
+
+@dataclass
+class Entry:
+    case: Case
+    refusal: Refusal | None = None
+
+
+@site.page("review/bulk/", name="review-bulk")
+@require_http_methods(["GET", "HEAD", "POST"])
+def bulk(request: HttpRequest) -> HttpResponse:
+    access.require(request.user, Role.REVIEWER)
+    address = Address.of(request)
+    form = request.POST if request.method == "POST" else request.GET
+    chosen = form.getlist("token" if request.method == "POST" else "items")
+    try:
+        ruling = _ruling(form.get("verdict", ""), form.get("reason", ""), len(chosen))
+        if request.method == "POST":
+            return _give_all(request, address, ruling, [tokens.sight_in(token) for token in chosen])
+    except InvalidInput as error:
+        messages.error(request, str(error))
+        return HttpResponseRedirect(address.url())
+    cases = cases_of(items_for(request, chosen))
+    if freshen(request, [each for case in cases for each in (case.item, *case.members)]):
+        cases = cases_of(items_for(request, chosen))
+    return _confirmation(
+        request, address, ruling, [Entry(case) for case in cases], len(set(chosen)) - len(cases)
+    )
+
+
+def _ruling(verdict: str, reason: str, count: int) -> Ruling:
+    if verdict not in _DONE:
+        raise InvalidInput("That cannot be done in bulk.", fix=f"Use one of {', '.join(_DONE)}.")
+    if not count:
+        raise InvalidInput("Nothing is selected.", fix="Tick the items in the list first.")
+    if count > MOST_AT_ONCE:
+        raise InvalidInput(
+            f"{count:,} items are selected.", fix=f"Choose at most {MOST_AT_ONCE}, so that you can read them."
+        )
+    return Ruling(Action(verdict), reason)
+
+
+def _give_all(request: HttpRequest, address: Address, ruling: Ruling, sights: list[Sight]) -> HttpResponse:
+    """Each is a change of its own, so one that has moved on holds back no other."""
+    for slug in {sight.key.partition(".")[0] for sight in sights}:
+        access.repository_for(request.user, slug, Role.REVIEWER)
+    items = {item.pk: item for item in queues.items([sight.key for sight in sights])}
+    given, left = [], []
+    for sight in (sight for sight in sights if sight.key in items):
+        try:
+            given.append(views.give(request, items[sight.key], sight, ruling))
+        except SidegraphError as error:
+            case, refusal = views.refusal_of(error, sight, ruling)
+            left += [Entry(case, refusal)] if case else []
+    receipt, gone = _receipt(ruling.action, given), len(sights) - len(given) - len(left)
+    if not (left or gone):
+        return receipts.redirect_with(request, address.url(), receipt)
+    if given:
+        messages.add_message(
+            request, messages.WARNING if receipt.is_pending else messages.SUCCESS, receipt.words
+        )
+    return _confirmation(request, address, ruling, left, gone)
+
+
+def _receipt(action: Action, given: list[Receipt]) -> Receipt:
+    pending = sum(receipt.is_pending for receipt in given)
+    words = [f"{_DONE[action]} {counted(len(given) - pending, 'item')}."] if len(given) > pending else []
+    words += [f"Your verdict on {counted(pending, 'item')} is pending."] if pending else []
+    return Receipt(" ".join(words), is_pending=bool(pending))
+
+
+def _confirmation(
+    request: HttpRequest, address: Address, ruling: Ruling, entries: list[Entry], gone: int
+) -> HttpResponse:
+    in_flight = outbox.in_flight({entry.case.item.repository for entry in entries})
+    rows: list[dict[str, Any]] = []
+    for entry in entries:
+        case = entry.case
+        obstacle = (
+            "A change to it is pending."
+            if case.item.pk in in_flight
+            else _obstacle(request, case, ruling.action)
+        )
+        token = "" if obstacle else tokens.token_of(case)
+        shown = {
+            "comparisons": screen.comparisons(case) if case.displaced else [],
+            "url": address.url(case.item),
+        }
+        rows.append({"case": case, "refusal": entry.refusal, "obstacle": obstacle, "token": token} | shown)
+    count = sum(bool(row["token"]) for row in rows)
+    page = {
+        "title": f"{ruling.action.capitalize()} {counted(count, 'item')}?"
+        if count
+        else f"Nothing to {ruling.action}",
+        "rows": rows,
+        "count": count,
+        "gone": gone,
+        "ruling": ruling,
+        "back_url": address.url(),
+        "form_url": address.url(route="admin:review-bulk"),
+    }
+    return site.render(request, "admin/review/bulk.html", page)
+
+
+def _obstacle(request: HttpRequest, case: Case, action: Action) -> str:
+    if not access.has_role(request.user, Role.REVIEWER, case.item.repository):
+        return "You are not a reviewer in its repository."
+    if action is Action.ACCEPT and getattr(case.item, "contested", False):
+        return "It is contested, so it needs a choice."
+    if vouches_for_code(case, action):
+        return "Granting it vouches for code, which this page does not show."
+    queue = Queue.DRIFTED if action is Action.RETIRE else Queue.PROPOSED
+    offered = {control.action for control in controls.controls_for(case, queue)}
+    is_endable = action is Action.REJECT and Action.RETIRE in offered
+    return "" if action in offered or is_endable else "This verdict does not apply to it as it stands."
