@@ -1,6 +1,7 @@
 """`verify --against`: the gate for pull requests."""
 
 import json
+import re
 import os
 import shutil
 
@@ -93,7 +94,9 @@ def test_a_file_that_is_only_spelled_differently_passes(shop, uid):
         value = json.loads(file.read_bytes())
         if isinstance(value, dict):
             value = {name.title(): item for name, item in reversed(value.items()) if item is not None}
-        text = json.dumps(value, indent=4).replace('Z"', '+00:00"') if file.stem == uid else json.dumps(value)
+        # Only in a time: an id can end in Z too.
+        respelled = re.sub(r'(:[\d.]+)Z"', r'\1+00:00"', json.dumps(value, indent=4))
+        text = respelled if file.stem == uid else json.dumps(value)
         file.write_text("\ufeff" + text, newline="\r\n")
 
     assert violations(shop, "HEAD") == []
