@@ -1,6 +1,6 @@
 """The routes for remote clients: what the site adds to a checkout's answers, and what stands in for one."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import path
@@ -27,8 +27,10 @@ TAGS = ["remote clients"]
 _MOST_CONSTRAINTS = 50
 
 
-def _shape_of(kind: type[NamedTuple]) -> Json:
-    return having(**{name: SWITCH if type is bool else TEXT for name, type in kind.__annotations__.items()})
+def _shape_of(kind: type[Entry | Verdict]) -> Json:
+    """A field with a default is left out when it is empty."""
+    shape = having(**{name: SWITCH if type is bool else TEXT for name, type in kind.__annotations__.items()})
+    return shape | {"required": [name for name in kind._fields if name not in kind._field_defaults]}
 
 
 _NAMED = {"slug": TEXT, "name": TEXT}

@@ -4,8 +4,10 @@ import sys
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.checkout import Refused
 
@@ -31,4 +33,16 @@ def connected(checkout, **options):
     )
     client = Client(stdio_client(server, errlog=sys.__stderr__), **options)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield Agent(portal, client)
+
+
+@contextmanager
+def connected_over_http(url, token, **options):
+    http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=120, trust_env=False)
+    client = Client(streamable_http_client(url, http_client=http), **options)
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(http),
+        portal.wrap_async_context_manager(client),
+    ):
         yield Agent(portal, client)

@@ -13,7 +13,7 @@ from memory.models.records import unexpired
 from memory.models.repository import uid_of
 from memory.recall import branches
 from memory.recall.team import verdicts
-from memory.recall.team.news import ENDED, Entry, News, Verdict, entry_of
+from memory.recall.team.news import ENDED, Entry, News, entry_of
 from memory.recall.team.staged import Staged, staged
 from memory.store import times
 from memory.store.encoding import Json
@@ -21,56 +21,53 @@ from memory.store.standing import OPEN, Trust
 from memory.sync.tables import among
 
 MOST_ENTRIES, MOST_IDS, MOST_EXTERNAL = 40, 1000, 3
-_MOST_ANCHORS = 5000
+_MOST_ROWS = 3000
+_ANCHOR = ("record_id", "repository", "record__status", "state", "path", "name", "origin_path", "origin_name")
 _SHOWN = ("key", "uid", "kind", "title", "choice", "status", "valid_from", "author", "supersedes")
 
 
 class Found(NamedTuple):
-    key: str  # Of its row; for a record in the outbox, its id.
+    slug: str  # Of the repository or branch that has the record. Empty for the outbox.
     place: Place | None
-    is_shared: bool  # It is on the default branch, so a checkout that has pulled has it.
+    is_open: bool = True
 
 
 def on_code(repository: Repository, others: QuerySet[Repository], places: Sequence[Place]) -> News:
     """`others` are those that the caller may read. A folder's path ends in a slash."""
     waiting = staged(repository)
-    anchored = sorted(_anchors_on(repository, places), reverse=True)
-    judged = [uid_of(key) for key, slug, *_ in anchored if slug == repository.pk]
-    closed = [uid_of(key) for key, *_, status in anchored if status not in OPEN]
-    on_branches = [uid_of(key) for key, slug, *_ in anchored if slug != repository.pk]
-    given, last = verdicts.latest(repository, dict.fromkeys((*closed, *on_branches, *judged)), waiting)
-    found = {
-        uid_of(key): Found(key, place, slug == repository.pk)
-        for key, slug, place, status in sorted(anchored, key=lambda row: len(str(row[2])))
-        if status in OPEN
-    }
+    found = {**_on_places(_branches(repository), places), **_on_places([repository.pk], places)}
+    # An ending matters more than an acceptance, if not all can be sent.
+    judged = sorted(found, key=lambda uid: (found[uid].is_open, found[uid].slug == repository.pk))
+    given, last = verdicts.latest(repository, judged, waiting)
     for uid, anchors in waiting.places().items():
         if place := next((anchor for anchor in anchors if _bears_on(anchor, places)), None):
-            found.setdefault(uid, Found(uid, place, False))
-    return News(given, last, *_listed(found, waiting, given), *_external(repository, others, places))
+            found.setdefault(uid, Found("", place))
+    ended = {verdict.id for verdict in given if verdict.status in ENDED}
+    current = {uid: each for uid, each in found.items() if each.is_open and uid not in ended}
+    return News(given, last, *_listed(repository, current, waiting), *_external(repository, others, places))
 
 
 def in_queue(repository: Repository) -> News:
     """Every proposal, whatever its code."""
-    waiting = staged(repository)
-    rows = branches.own(Record.objects.filter(repository__in=_family(repository), status="proposed"))
-    keys = list(rows.order_by("-valid_from").values_list("key", "repository")[:_MOST_ANCHORS])
-    found = {uid_of(key): Found(key, None, slug == repository.pk) for key, slug in keys}
+    waiting, family = staged(repository), [repository.pk, *_branches(repository)]
+    rows = branches.own(Record.objects.filter(repository__in=family, status="proposed"))
+    keys = rows.order_by("-valid_from").values_list("key", "repository")[:_MOST_ROWS]
+    found = {uid_of(key): Found(slug, None) for key, slug in keys}
     for uid, anchors in waiting.places().items():
-        found.setdefault(uid, Found(uid, next(iter(anchors), None), False))
+        found.setdefault(uid, Found("", next(iter(anchors), None)))
     given, last = verdicts.latest(repository, (), waiting)
     decided = {verdict.id for verdict in given}
     undecided = {uid: each for uid, each in found.items() if uid not in decided}
-    return News(given, last, *_listed(undecided, waiting, given), [], 0)
+    return News(given, last, *_listed(repository, undecided, waiting), [], 0)
 
 
-def _family(repository: Repository) -> list[str]:
+def _branches(repository: Repository) -> list[str]:
     """What was on a branch that has been deleted is nobody's work in progress."""
-    return [repository.pk, *repository.branches.filter(gone_at=None).values_list("pk", flat=True)]
+    return list(repository.branches.filter(gone_at=None).values_list("pk", flat=True))
 
 
-def _anchors_on(repository: Repository, places: Sequence[Place]) -> Iterator[tuple[str, str, Place, str]]:
-    """Each record's key, repository, place and status."""
+def _on_places(slugs: list[str], places: Sequence[Place]) -> dict[str, Found]:
+    """By id, newest first."""
     paths = {place.path.rstrip("/") for place in places}
     arms = [
         Q(path__in=paths.union(*map(folders_of, paths), ["."])),
@@ -78,17 +75,15 @@ def _anchors_on(repository: Repository, places: Sequence[Place]) -> Iterator[tup
         Q(origin_path__in=paths),
         *(Q(path__startswith=place.path) for place in places if place.path.endswith("/")),
     ]
-    family = _family(repository)
     # With the repositories in every arm, each can use an index of its own.
-    any_of = Q(*(Q(arm, repository__in=family) for arm in arms), _connector=Q.OR)
-    rows = branches.own(Anchor.objects.filter(any_of), "record_id").order_by("-record_id")
-    columns = ("record_id", "repository", "record__status", "state", "path", "name")
-    for key, slug, status, state, *at in rows.values_list(*columns, "origin_path", "origin_name")[
-        :_MOST_ANCHORS
-    ]:
+    any_of = Q(*(Q(arm, repository__in=slugs) for arm in arms), _connector=Q.OR)
+    rows = branches.own(Anchor.objects.filter(any_of), "record_id").order_by("-record_id", "path", "name")
+    found: dict[str, Found] = {}
+    for key, slug, status, state, *at in rows.values_list(*_ANCHOR)[:_MOST_ROWS]:
         place = next((each for each in (Place(*at[:2]), Place(*at[2:])) if _bears_on(each, places)), None)
         if place and (state in FOUND or status not in OPEN):
-            yield key, slug, place, status
+            found.setdefault(uid_of(key), Found(slug, place, status in OPEN))
+    return found
 
 
 def _bears_on(anchor: Place, places: Sequence[Place]) -> bool:
@@ -108,24 +103,23 @@ def _encloses(outer: Place, inner: Place) -> bool:
 
 
 def _listed(
-    found: dict[str, Found], waiting: Staged, given: Collection[Verdict]
+    repository: Repository, found: dict[str, Found], waiting: Staged
 ) -> tuple[list[Entry], list[str], int]:
     """What a checkout is least likely to have comes in full: the unmerged, and then the newest."""
-    ended = {verdict.id for verdict in given if verdict.status in ENDED}
-    uids = sorted(set(found) - ended, key=lambda uid: (not found[uid].is_shared, uid), reverse=True)
+    uids = sorted(found, key=lambda uid: (found[uid].slug != repository.pk, uid), reverse=True)
     first, rest = uids[:MOST_ENTRIES], uids[MOST_ENTRIES:]
-    columns = (*_SHOWN, "trust", "contested", "repository__branch")
-    rows = Record.objects.filter(unexpired(times.now())).values(*columns)
+    rows = Record.objects.filter(unexpired(times.now()))
+    keys = [Repository(slug=found[uid].slug).key(uid) for uid in first if found[uid].slug]
     loaded: dict[str, Any] = {
-        row["uid"]: row for row in among(rows, "key", (found[uid].key for uid in first))
+        row["uid"]: row
+        for row in among(rows.values(*_SHOWN, "trust", "contested", "repository__branch"), "key", keys)
     }
-    entries = [
-        _entry(loaded[uid], found[uid].place)
-        if uid in loaded
-        else entry_of(waiting.records[uid], found[uid].place, is_pending=True)
-        for uid in first
-        if uid in loaded or found[uid].key == uid
-    ]
+    entries = []
+    for uid in first:
+        if not found[uid].slug:
+            entries.append(entry_of(waiting.records[uid], found[uid].place, is_pending=True))
+        elif uid in loaded:
+            entries.append(_entry(loaded[uid], found[uid].place))
     return entries, rest[:MOST_IDS], len(rest[MOST_IDS:])
 
 

@@ -11,6 +11,7 @@ from memory.store.secrets import redacted
 
 ENDED = ("rejected", "superseded", "deprecated")
 LONGEST_ADVICE, LONGEST_REASON, LONGEST_NAME = 400, 200, 100
+_ENTRY_TEXTS = ("kind", "advice", "written_at", "author", "on", "branch", "repository")
 
 
 class Entry(NamedTuple):
@@ -58,7 +59,13 @@ class News(NamedTuple):
 
     def as_json(self) -> Json:
         lists = ("verdicts", "records", "external")
-        return self._asdict() | {name: [item._asdict() for item in getattr(self, name)] for name in lists}
+        return self._asdict() | {name: [_filled(item) for item in getattr(self, name)] for name in lists}
+
+
+def _filled(item: Entry | Verdict) -> Json:
+    return {
+        name: value for name, value in item._asdict().items() if value or name not in item._field_defaults
+    }
 
 
 def entry_of(record: Json, place: Place | None = None, **whereabouts: Any) -> Entry:
@@ -108,20 +115,18 @@ def _verdict(fields: Fields) -> Verdict:
 
 def _entry(fields: Fields) -> Entry:
     fields.time("written_at", required=True)
+    values: Json = {name: fields.text(name) for name in _ENTRY_TEXTS}
+    values |= {name: fields.get(name) is True for name in ("is_reviewed", "is_contested", "is_pending")}
     return Entry(
         id=fields.id("id", required=True),
         status=fields.choice("status", schema.STATUSES),
         supersedes=fields.id("supersedes"),
-        **{name: fields.text(name) for name in _ENTRY_TEXTS},
-        **{name: fields.get(name) is True for name in ("is_reviewed", "is_contested", "is_pending")},
+        **values,
     )
 
 
-_ENTRY_TEXTS = ("kind", "advice", "written_at", "author", "on", "branch", "repository")
-
-
 def _count(fields: Fields, name: str) -> int:
-    return int(min(max(0, fields.number(name)), 10**9))
+    return int(min(max(0, fields.number(name, 0)), 10**9))
 
 
 def shown(text: str, limit: int = LONGEST_NAME) -> str:

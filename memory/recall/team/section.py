@@ -65,7 +65,7 @@ def section(repository: Repository, asking: Asking, room: int, wanted: Wanted) -
     cut["external record"] = 0 if wanted.trusted_only else news.more_external
     notes = [_FAR_BEHIND] if any(verdict.id == news.last_ending for verdict, _ in unpulled) else []
     if news.uncounted and cut["record"]:
-        notes.append(f"{counted(news.uncounted, 'older record')} on the site were not compared.")
+        notes.append(f"Not compared: at least {counted(news.uncounted, 'older record')} on the site.")
     return _fitted(lines, +cut, notes, room)
 
 

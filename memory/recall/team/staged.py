@@ -34,7 +34,7 @@ class Staged(NamedTuple):
 
 def staged(repository: Repository) -> Staged:
     changes = {change.pk for change in outbox.in_flight([repository]).values()}
-    newest = PendingChange.objects.filter(pk__in=sorted(changes)[-_MOST_CHANGES:])
+    newest = PendingChange.objects.filter(pk__in=sorted(changes)[-_MOST_CHANGES:], is_withdrawn=False)
     found = Staged({}, [])
     for change in newest.order_by("pk").only("files"):
         for key, values in _objects(change):

@@ -82,7 +82,7 @@ def _laid_out(answer: Json) -> str:
         "site, as its default branch has it. What you propose is pending until the site has published it."
     )
     opening = message.opening("the whole repository")
-    constraints = Message(opening, notes, [], _CONSTRAINTS_CAP, more=int(fields.number("more")))
+    constraints = Message(opening, notes, [], _CONSTRAINTS_CAP, more=int(fields.number("more", 0)))
     overview, waiting = printable(fields.text("text"))[:_MAP_CAP], one_line(fields.text("waiting"), 200)
     return "\n\n".join(filter(None, (source, overview, constraints.text, waiting)))
 
