@@ -26,4 +26,4 @@ def shown(text: str, repository: Repository) -> str:
 
 
 def _whole(folder: str) -> str:
-    return rf"(?<![\w.-]){re.escape(folder)}(?![\w-])"
+    return rf"(?<![\w.-]){re.escape(folder)}(?![\w-]|\.\w)"

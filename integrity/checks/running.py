@@ -141,7 +141,7 @@ def _result(check: Check, inspection: Inspection) -> Result:
 @contextmanager
 def _queries_end_after(seconds: float) -> Iterator[None]:
     """Once the time is up, interrupt each query that runs."""
-    from django.db import DatabaseError, connection
+    from django.db import DatabaseError, connection, transaction
 
     connection.ensure_connection()
     driver, is_done, is_late = connection.connection, threading.Event(), threading.Event()
@@ -152,14 +152,17 @@ def _queries_end_after(seconds: float) -> Iterator[None]:
             is_late.set()
             interrupt()
 
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    except DatabaseError:
-        if is_late.is_set():
-            raise SidegraphError(_OUT_OF_TIME) from None
-        raise
-    finally:
-        is_done.set()
-        watcher.join()
+    # On PostgreSQL a failed query would abort the caller's transaction, and with it every later check.
+    # Outside one there is nothing to save, and SQLite would take its write lock.
+    with transaction.atomic() if connection.in_atomic_block else nullcontext():
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        except DatabaseError:
+            if is_late.is_set():
+                raise SidegraphError(_OUT_OF_TIME) from None
+            raise
+        finally:
+            is_done.set()
+            watcher.join()

@@ -58,7 +58,7 @@ class Share(NamedTuple):
 
     label: str
     tone: str
-    count: int
+    anchors: int
     start: float
     width: float
 
@@ -72,7 +72,8 @@ def buttons(repository: Repository) -> dict[str, str]:
 def total_backlog(healths: Iterable[Health]) -> Backlog:
     total = Backlog()
     for health in healths:
-        total.add(health.backlog.counts, health.backlog.since)
+        if health.is_mirrored:
+            total.add(health.backlog.counts, health.backlog.since)
     return total
 
 

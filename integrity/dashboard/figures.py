@@ -63,7 +63,7 @@ def _verdict_waits(repository: Repository) -> list[float]:
         *accepted.values_list("valid_from", "ratified_at"),
         *rejected.values_list("valid_from", "valid_to"),
     )
-    return [max(0.0, (ended - began).total_seconds()) for began, ended in spans]
+    return [max(0.0, (ended - began).total_seconds()) for began, ended in spans if ended]
 
 
 def _anchors(repository: Repository) -> Json:

@@ -74,8 +74,10 @@ class Health:
 
     @property
     def is_mirrored(self) -> bool:
-        """Whether the queues can be counted. Before the first sync they are unknown, not empty."""
-        is_synced = bool(self.repository.store_version or (self.snapshot and self.snapshot.synced_at))
+        """Whether the queues can be counted: not before the first sync, nor while the store does not open."""
+        is_synced = (
+            self.snapshot.records is not None if self.snapshot else bool(self.repository.store_version)
+        )
         return is_synced and not self.absence
 
     @cached_property

@@ -16,13 +16,8 @@ KEPT = (
 
 def thin(repository: Repository, now: datetime) -> None:
     """The newest of each period stays. It has carried over what the checks last measured."""
-    seen, surplus = set(), []
-    rows = Snapshot.objects.filter(repository=repository).order_by("-is_latest", "-taken_at", "-id")
-    for key, taken_at in rows.values_list("id", "taken_at"):
-        period = next((period for age, period in KEPT if now - taken_at <= age), None)
-        slot = period and (period, taken_at.timestamp() // period.total_seconds())
-        if not slot or slot in seen:
-            surplus.append(key)
-        seen.add(slot)
-    if surplus:
-        Snapshot.objects.filter(id__in=surplus).delete()
+    rows, newest = Snapshot.objects.filter(repository=repository), {}
+    for key, taken_at in rows.order_by("is_latest", "taken_at", "id").values_list("id", "taken_at"):
+        if period := next((period for age, period in KEPT if now - taken_at <= age), None):
+            newest[period, taken_at.timestamp() // period.total_seconds()] = key
+    rows.exclude(id__in=newest.values()).delete()

@@ -111,7 +111,7 @@ def _examination_of_failure(project: Project, error: SidegraphError | None) -> e
         return None
     database.prepare()
     repository = _known(project)
-    return repository and examination.of_failure(repository, error)
+    return examination.of_failure(repository, error) if repository else None
 
 
 def _known(project: Project) -> Repository | None:

@@ -1,13 +1,17 @@
+import re
+
 import pytest
+from django.utils.html import strip_tags
 
 from integrity.dashboard import history
+from integrity.models.reports import LaptopReport
 from integrity.models.snapshots import Standing
 from integrity.tasks import take_snapshot
 from memory.errors import SidegraphError
 from memory.models import Repository, Role, TaskRun
 from memory.team import hosting, mirroring
 from tests.support import checking
-from tests.support.accounts import client_with
+from tests.support.accounts import client_with, user_with
 from tests.support.checkout import CHARGE
 
 pytestmark = pytest.mark.usefixtures("jobs_wait")
@@ -35,7 +39,7 @@ def test_a_branchs_proposals_are_stranded_waiting_and_no_repository_of_their_own
     assert [(each["branch"], each["proposed"]) for each in snapshot.branches] == [("feature/retries", 1)]
     assert snapshot.waiting == 1
     assert {state.id: state.fix for state in snapshot.problems} == {"branch-only-records": ""}
-    assert admin_client.get("/").text.count("data-repository=") == 1
+    assert client_with(Role.READER, hosted.repository).get("/").text.count("data-repository=") == 1
     child = admin_client.get(f"/repositories/{hosted.child('feature/retries').pk}/", follow=True)
     assert "Review 1 proposal" in child.text and "branch=feature%2Fretries" in child.text
 
@@ -53,6 +57,28 @@ def test_a_fix_names_no_folder_of_the_server_and_works_in_a_clone(hosted):
 
     assert problem.id == "store-files-skipped" and problem.id in page and str(hosted.folder) not in page
     assert checked(hosted.slug).standing == Standing.HEALTHY
+
+
+def test_the_records_that_only_a_laptop_has_are_unknown_until_one_reports(hosted, admin_client):
+    def laptops():
+        page = admin_client.get(f"/repositories/{hosted.slug}/").text
+        return " ".join(strip_tags(re.search('<section[^>]*"laptops".*?</section>', page, re.S)[0]).split())
+
+    assert "Unknown: no laptop has reported" in laptops()
+    LaptopReport.objects.create(
+        repository=hosted.repository,
+        user=user_with(Role.CONTRIBUTOR, hosted.repository),
+        machine="desk",
+        reported_at=checking.ago(hours=2),
+        uncommitted=None,
+        unmerged=[checking.id_from(days=3), checking.id_from(days=1)],
+        checks={"store-uncommitted": "not-run", "graph-stale": "degraded"},
+    )
+
+    assert laptops().endswith(
+        "Contributor desk The oldest was written 3 days ago. "
+        "unknown 2 graph-stale, degraded 1 not run 2 hours ago"
+    )
 
 
 def test_a_failed_fetch_counts_at_once_and_clears_with_the_next_that_works(hosted, admin_client):

@@ -67,23 +67,23 @@ def test_a_problem_appears_is_fixed_and_clears_and_the_buttons_show_progress_and
         expect(heading).to_contain_text("Healthy")
         expect(activity).not_to_contain_text("failed")
 
-    assert installed.status() == ["?? shop/tax.py"]
-
-
-def test_without_javascript_a_phone_queues_a_job_and_sees_it_end(installed, browser):
-    installed.run("init", "--no-hooks")
-    installed.add("Refund in cents", REFUND, "--propose")
-    installed.commit()
-    phone = {"java_script_enabled": False, "viewport": {"width": 390, "height": 800}}
-
-    with installed.serving() as link, visiting(browser, link, **phone) as visitor:
-        page = visitor.page
-        visitor.open("/")
-        page.locator("[data-repository] h3 a").click()
-        page.get_by_role("button", name="Scan the branches").click()
-
-        expect(page.locator("#activity")).to_contain_text("Branch scan is done")
-        expect(page.locator("article#pending-ratification")).to_contain_text("Refund in cents")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        installed.add("Refund in cents", REFUND, "--propose")
+        installed.commit()
+        assert_a_phone_without_javascript_sees_a_job_end(browser, page)
 
     assert installed.status() == []
+
+
+def assert_a_phone_without_javascript_sees_a_job_end(browser, signed_in):
+    phone = {"java_script_enabled": False, "viewport": {"width": 390, "height": 800}}
+    with visiting(
+        browser, signed_in.url, storage_state=signed_in.context.storage_state(), **phone
+    ) as visitor:
+        page = visitor.page
+        with page.expect_response(lambda response: response.request.method == "POST"):
+            page.get_by_role("button", name="Check now").click()
+
+        expect(page.locator("#live")).to_have_attribute("data-stamp", "")
+        expect(page.locator("#heading")).to_contain_text("Advisory")
+        expect(page.locator("article#pending-ratification")).to_contain_text("Refund in cents")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -90,6 +90,16 @@ def test_a_queue_that_was_never_read_in_is_unknown_and_not_empty(admin_client, t
     assert "Waiting unknown" in text_of(admin_client, "/repositories/new/")
 
 
+def test_a_store_that_no_longer_opens_is_broken_and_its_queue_unknown(shop, admin_client):
+    shop.propose("Never retry a charge", CHARGE)
+    slug = shop.repository.pk
+    (shop.store / "format").write_text("nonsense")
+    take_snapshot(slug)
+
+    assert re.search("Broken.*store-unreadable.*Waiting unknown", text_of(admin_client, "/"))
+    assert "cannot be opened" in text_of(admin_client, f"/repositories/{slug}/")
+
+
 @pytest.mark.parametrize(("removed", "said"), [("", "Gone"), (".sidegraph", "No store")])
 def test_a_checkout_that_is_gone_says_so_and_is_no_longer_healthy(admin_client, tmp_path, removed, said):
     shutil.rmtree(made_up(tmp_path, "old", broken=0).root_path / removed)
@@ -252,6 +262,17 @@ def test_a_reader_sees_only_their_repositories_and_queues_nothing(shop, tmp_path
     assert reader.post(f"{page_of(shop)}jobs/", {"job": "scan"}).status_code == 403
 
 
+def test_a_team_site_shows_no_folder_of_a_checkout_on_its_machine(shop, admin_client, settings):
+    shop.write({".gitignore": ".sidegraph/\n"})
+    take_snapshot(shop.repository.pk)
+    assert str(shop.root) in html_of(admin_client, page_of(shop))
+
+    settings.SIDEGRAPH_SITE_URL = "https://sidegraph.example.com"
+
+    html = html_of(admin_client, "/") + html_of(admin_client, page_of(shop))
+    assert "&gt;&gt; .gitignore" in html and str(shop.root) not in html
+
+
 def lines_of(html, title):
     """The points of each piece of line in a chart, and the chart's description."""
     svg = re.search(f"<h3>{title}.*?(<svg.*?</svg>)", html, re.S)[1]
@@ -277,6 +298,24 @@ def test_a_chart_has_a_true_time_axis_gaps_for_unknowns_and_a_text(healthy, admi
     assert "Not known in this period" in html
     assert "No snapshot in this period" in html_of(admin_client, f"{page_of(healthy)}?span=day")
     assert html_of(admin_client, f"{page_of(healthy)}history/").count('<th scope="row">') == 6
+
+
+def test_five_hundred_snapshots_are_drawn_with_few_points_and_keep_their_peak_and_gap(healthy, admin_client):
+    odd = {123: 90, 300: None}
+    Snapshot.objects.bulk_create(
+        Snapshot(
+            repository=healthy.repository,
+            taken_at=checking.ago(hours=hours),
+            waiting=odd.get(hours, 5),
+            is_latest=False,
+        )
+        for hours in range(500)
+    )
+
+    (before, after), _ = lines_of(html_of(admin_client, page_of(healthy)), "Proposals")
+
+    assert len(before) + len(after) < 70
+    assert [len({height for _, height in piece}) for piece in (before, after)] == [1, 2]
 
 
 def test_one_snapshot_is_a_dot_in_each_chart(healthy, admin_client):
