@@ -108,7 +108,7 @@ class SharedCounts(LocalCounts):
         self._redis = redis.Redis.from_url(
             url, socket_timeout=_REDIS_TIMEOUT, socket_connect_timeout=_REDIS_TIMEOUT
         )
-        self._failure, self._down_until = redis.RedisError, 0.0
+        self._down_until = 0.0
 
     def add(self, key: str, step: int, window: int) -> tuple[int, float]:
         if time.monotonic() >= self._down_until:
@@ -119,7 +119,7 @@ class SharedCounts(LocalCounts):
             try:
                 _, hits, milliseconds = together.execute()
                 return hits, milliseconds / 1000
-            except self._failure as error:
+            except Exception as error:  # Also an option of the broker's URL that only Celery knows.
                 self._down_until = time.monotonic() + _REDIS_RETRY_SECONDS
                 logger.warning("Each process counts requests for itself until Redis answers: %s", error)
         return super().add(key, step, window)

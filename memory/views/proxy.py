@@ -5,9 +5,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import logout
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
-from memory.actions import accounts, tokens
+from memory.actions import accounts, audit, tokens
 from memory.errors import SidegraphError
 from memory.views import sign_in
 from memory.views.origin import is_from_trusted_proxy
@@ -20,8 +21,7 @@ class ProxySignIn:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        has_token = tokens.PREFIX in request.headers.get("Authorization", "")
-        if settings.SIDEGRAPH_PROXY_USER_HEADER and not has_token:
+        if settings.SIDEGRAPH_PROXY_USER_HEADER:
             try:
                 _follow_proxy(request)
             except SidegraphError as refusal:
@@ -37,15 +37,22 @@ def _follow_proxy(request: HttpRequest) -> None:
         if request.session.get(_MARK):
             logout(request)
         return
-    user: Any = request.user
-    if user.get_username() != name or not request.session.get(_MARK):
-        user = accounts.usable_account(name)
-        sign_in.admit(request, user, "proxy")
-        request.session[_MARK] = True
+    if tokens.PREFIX in request.headers.get("Authorization", "") and not request.user.is_authenticated:
+        return  # An agent keeps no cookie, and would open a session with each call.
+    audit.identify(None, "proxy")
+    user = _signed_in_as(request, name)
     if email := _header(request, settings.SIDEGRAPH_PROXY_EMAIL_HEADER):
         accounts.set_email(user, email)
     if header := settings.SIDEGRAPH_PROXY_GROUPS_HEADER:
         accounts.set_groups(user, [group.strip() for group in _header(request, header).split(",")])
+    audit.identify(user, "pages")
+
+
+def _signed_in_as(request: HttpRequest, name: str) -> Any:
+    if request.user.get_username() != User.normalize_username(name) or not request.session.get(_MARK):
+        sign_in.admit(request, accounts.usable_account(name), "proxy")
+        request.session[_MARK] = True
+    return request.user
 
 
 def _header(request: HttpRequest, name: str) -> str:

@@ -80,7 +80,16 @@ def test_the_session_ends_when_the_proxy_stops_vouching(alpha, proxy):
     user_with(Role.READER, alpha)
     proxy.get(PAGE, headers={"x-user": "reader"})
 
-    assert proxy.get(PAGE, headers={"x-user": "reader"}, REMOTE_ADDR=ELSEWHERE).status_code == 302
+    headers = {"x-user": "reader", "authorization": "Bearer sgt_any"}
+    assert proxy.get(PAGE, headers=headers, REMOTE_ADDR=ELSEWHERE).status_code == 302
+
+
+def test_an_agent_behind_the_proxy_opens_no_session(alpha, proxy):
+    agent = token_client(user_with(Role.READER, alpha))
+
+    response = agent.get("/api/v1/repositories/", headers={"x-user": "gateway"}, REMOTE_ADDR=PROXY)
+
+    assert response.status_code == 200 and not response.cookies and User.objects.count() == 1
 
 
 @pytest.mark.parametrize("name", ["reader,admin", "x" * 151, "nul\0", "\xff", "closed"])

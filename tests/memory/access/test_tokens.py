@@ -56,7 +56,7 @@ def test_a_token_is_shown_once_kept_nowhere_and_revoked_in_the_pages(alpha):
     "form",
     [
         {"name": " "},
-        {"name": "nul\0"},
+        {"name": "x" * 101},
         {"scopes": []},
         {"scopes": ["propose"]},
         {"days": 366},
