@@ -55,7 +55,7 @@ def author(
             return written
         if old and seen != Seen(old.digest, old.status):
             raise EditedMeanwhile(
-                "The record that you are superseding changed after it was shown to you, so nothing was written.",
+                "The old record changed after it was shown to you, so nothing was written.",
                 fix="Read the difference, and send the form again.",
             )
         # The anchors that are taken over from the old record may be lost ones.

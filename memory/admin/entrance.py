@@ -27,7 +27,6 @@ _GROUPS = {
     },
     "Access": {
         "Grant": "Who may read, propose, review and administer",
-        "Token": "The credentials of agents and scripts",
         "User": "Accounts",
         "Group": "Sets of accounts that share roles",
         "AuditEntry": "Who did what, and from where",

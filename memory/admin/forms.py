@@ -121,6 +121,7 @@ class DecisionForm(RecordForm):
     def _values_of(self, old: Record) -> dict[str, Any]:
         labels = [label.partition(":")[::2] for label in dossier.labels_of(old)]
         return super()._values_of(old) | {
+            "title": " ".join(old.title.split()),
             "tags": ", ".join(name for kind, name in labels if kind == "tag"),
             "initiative": next((name for kind, name in labels if kind == "initiative"), ""),
         }

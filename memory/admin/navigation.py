@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from memory.models import Role
 from memory.recall import access
@@ -31,11 +31,8 @@ class Entry(NamedTuple):
 
 def entries(request: HttpRequest) -> list[Entry]:
     current = next((label for label, *_, starts in _SECTIONS if request.path.startswith(starts)), "Dashboard")
-    found = []
-    for label, route, role, _ in _SECTIONS:
-        if role is None or access.has_role(request.user, role):
-            try:
-                found.append(Entry(label, reverse(route), label == current))
-            except NoReverseMatch:
-                continue
-    return found
+    return [
+        Entry(label, reverse(route), label == current)
+        for label, route, role, _ in _SECTIONS
+        if role is None or access.has_role(request.user, role)
+    ]

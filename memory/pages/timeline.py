@@ -17,6 +17,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     "accept": ("Accepted", "good"),
     "reject": ("Rejected", "bad"),
     standing.CARRY: ("Review carried over", ""),
+    standing.REVISE: ("Edited and accepted", "good"),
     standing.REINSTATE: ("Reinstated", "good"),
     EventType.CONFIRMED: ("Confirmed as still true", "good"),
     EventType.VERIFIED: ("Confirmed as still true", "good"),
@@ -46,7 +47,7 @@ class Entry:
 
 def entries(item: Ratifiable, events: list[Event]) -> list[Entry]:
     """Oldest first. What the peer does leaves no event, so that is read from the record's own fields."""
-    found = [_entry(event) for event in events]
+    found = [entry_of(event) for event in events]
     told = {event.details.get("verdict") or event.type for event in events}
     unrecorded = []
     if item.ratified_at and "accept" not in told:
@@ -62,13 +63,14 @@ def entries(item: Ratifiable, events: list[Event]) -> list[Entry]:
     return found
 
 
-def _entry(event: Event) -> Entry:
+def entry_of(event: Event) -> Entry:
     details = event.details
     action = details.get("action", "")
     if event.type == EventType.REQUESTED:
         what, tone = f"Asked to {action}", "warn"
     elif event.type == EventType.REVIEWED:
-        what, tone = _WORDS[action if action in (standing.CARRY, standing.REINSTATE) else details["verdict"]]
+        is_special = action in (standing.CARRY, standing.REINSTATE, standing.REVISE)
+        what, tone = _WORDS[action if is_special else details["verdict"]]
     else:
         what, tone = _WORDS.get(event.type, (event.type.capitalize(), ""))
     through = _THROUGH.get(event.via, f"through {event.via}" if event.via else "")

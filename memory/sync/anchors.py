@@ -64,8 +64,8 @@ def located(repository: Repository, *, everything: bool = False, paths: Collecti
 
 @contextmanager
 def keeping_places(repository: Repository, uids: Collection[str]) -> Iterator[None]:
-    """While these records' anchors are written anew. A verdict moves no code, so none need be followed again."""
-    is_worth_it = repository.tree_marks and len(uids) <= _MOST_RECORDS_KEPT_IN_PLACE
+    """While these records' anchors are written anew. A verdict moves no code, so none is followed again."""
+    is_worth_it = repository.store_marks and len(uids) <= _MOST_RECORDS_KEPT_IN_PLACE
     rows = Anchor.objects.filter(record__in=[repository.key(uid) for uid in uids] if is_worth_it else [])
     question = (*_ORIGIN, "vouched_commit")
     before = rows.filter(stale=False).values_list(*_PLACE, *question)

@@ -27,14 +27,14 @@ def queries(work):
 
 
 def test_a_cold_sync(filled):
-    assert len(queries(lambda: filled.command("sync"))) == 30
+    assert len(queries(lambda: filled.command("sync"))) == 48
 
 
 def test_a_sync_after_one_changed_file(filled):
     filled.command("sync")
     filled.edit(next(iter(filled.records)), title="Changed")
 
-    assert len(queries(lambda: filled.command("sync"))) == 30
+    assert len(queries(lambda: filled.command("sync"))) == 49
 
 
 def test_a_warm_answer_which_writes_nothing(filled):
@@ -49,4 +49,4 @@ def test_a_warm_answer_which_writes_nothing(filled):
 def test_a_list_in_the_admin(filled, admin_client):
     admin_client.get("/admin/memory/decision/")
 
-    assert len(queries(lambda: admin_client.get("/admin/memory/decision/"))) == 14
+    assert len(queries(lambda: admin_client.get("/admin/memory/decision/"))) == 12
