@@ -18,7 +18,7 @@ _ROLES = {
 register = template.Library()
 register.filter("field_label", label_of)
 register.filter("changes_to", changed_texts)
-register.filter("told", timeline._entry)
+register.filter("told", timeline.entry_of)
 
 
 @register.filter
