@@ -1,3 +1,4 @@
+import html
 import re
 
 import pytest
@@ -7,12 +8,14 @@ from integrity.dashboard import history
 from integrity.models.reports import LaptopReport
 from integrity.models.snapshots import Standing
 from integrity.tasks import take_snapshot
+from memory.actions import review
 from memory.errors import SidegraphError
 from memory.models import Repository, Role, TaskRun
+from memory.sync.writing import ChangePending
 from memory.team import hosting, mirroring
 from tests.support import checking
 from tests.support.accounts import client_with, user_with
-from tests.support.checkout import CHARGE
+from tests.support.checkout import CHARGE, PERSON
 
 pytestmark = pytest.mark.usefixtures("jobs_wait")
 
@@ -42,6 +45,21 @@ def test_a_branchs_proposals_are_stranded_waiting_and_no_repository_of_their_own
     assert client_with(Role.READER, hosted.repository).get("/").text.count("data-repository=") == 1
     child = admin_client.get(f"/repositories/{hosted.child('feature/retries').pk}/", follow=True)
     assert "Review 1 proposal" in child.text and "branch=feature%2Fretries" in child.text
+
+
+def test_every_link_of_a_repositorys_page_opens_for_a_reader(hosted):
+    uid = hosted.developer.propose("Never retry a charge", CHARGE)
+    hosted.push()
+    with pytest.raises(ChangePending):
+        review.accept(hosted.repository, uid, by=PERSON)
+    checked(hosted.slug)
+    reader = client_with(Role.READER, hosted.repository)
+
+    page = reader.get(f"/repositories/{hosted.slug}/").text
+
+    assert re.search("Outbox.*1 pending", page, re.S)
+    for link in set(re.findall('<a [^>]*href="(/[^"]*)"', page)):
+        assert reader.get(html.unescape(link), follow=True).status_code == 200, link
 
 
 def test_a_fix_names_no_folder_of_the_server_and_works_in_a_clone(hosted):
