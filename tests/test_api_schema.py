@@ -54,10 +54,10 @@ def fill(checkout):
     fact = checkout.tool("add_fact", statement="Seen", source="log", supports=decisions[:1])["id"]
     checkout.tool("add_domain", slug="pay", title="Pay", summary="Money.")
     return {
-        **dict.fromkeys(("record_id", "decision_id", "old_decision_id"), decisions),
-        **dict.fromkeys(("accept", "drop", "ids"), [[uid] for uid in decisions]),
-        **dict.fromkeys(("anchors", "entities", "files", "places"), [[CHARGE], ["shop"]]),
-        **dict.fromkeys(("anchor", "to"), [CHARGE, REFUND]),
+        **dict.fromkeys(("record_id", "decision_id", "old_decision_id"), tuple(decisions)),
+        **dict.fromkeys(("accept", "drop", "ids"), tuple([uid] for uid in decisions)),
+        **dict.fromkeys(("anchors", "entities", "files", "places"), ([CHARGE], ["shop"])),
+        **dict.fromkeys(("anchor", "to"), (CHARGE, REFUND)),
         "old_fact_id": [fact],
         "old_slug_or_id": ["pay"],
         "entity_id": [checkout.tool("find_entity", name="charge")["entity_id"]],

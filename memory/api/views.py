@@ -19,6 +19,7 @@ from memory.errors import Conflict, NotFound
 from memory.models import Role
 from memory.recall import records
 from memory.store import schema
+from memory.sync import freshness
 
 
 class Tools(MemoryView):
@@ -61,11 +62,15 @@ class Records(MemoryView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """Decisions and facts, oldest first."""
-        query = self.Query.checked(request.query_params.dict())
-        found = records.list_records(self.repository(slug), statuses=query["status"])
-        window = paging.Window.of(request, found.count())
-        page = {"count": window.total, "results": records.record_objects(found[window.rows])}
-        return Response(page, headers=window.headers(request))
+        query, repository = self.Query.checked(request.query_params.dict()), self.repository(slug)
+
+        def answer() -> Response:
+            found = records.list_records(repository, statuses=query["status"])
+            window = paging.Window.of(request, found.count())
+            page = {"count": window.total, "results": records.record_objects(found[window.rows])}
+            return Response(page, headers=window.headers(request))
+
+        return freshness.steadily(repository, answer)
 
 
 class OneRecord(MemoryView):

@@ -1,4 +1,4 @@
-"""Every route of a team site with two repositories, as everyone who has a role in only one of them, or none."""
+"""Every route of a team site with two repositories, as each role in one of them, and as those with none."""
 
 import json
 import re

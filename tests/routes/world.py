@@ -1,5 +1,7 @@
 """A hosted repository with one of everything, all of which bears its name."""
 
+import json
+
 from django.contrib.auth.models import Group
 
 from integrity.dashboard import snapshots
@@ -63,7 +65,7 @@ def _records(developer, name):
     developer.write(
         {
             f".sidegraph/decisions/{name}-damaged.json": "{",
-            f".sidegraph/initiatives/{initiative}.json": f'{{"id": "{initiative}", "name": "Effort in {name}"}}',
+            f".sidegraph/initiatives/{initiative}.json": json.dumps({"id": initiative, "name": name}),
         }
     )
     domain = {

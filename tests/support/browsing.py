@@ -23,7 +23,9 @@ class Visitor:
         return self.page.goto(urljoin(self.address, path))
 
     def assert_accessible(self):
-        found = Axe().run(self.page).response["violations"]
+        # To preload a style sheet that another imports, axe would inline it, which our policy forbids.
+        options = {"resultTypes": ["violations"], "preload": False}
+        found = Axe().run(self.page, options=options).response["violations"]
         serious = [
             (each["id"], [node["html"][:200] for node in each["nodes"][:3]])
             for each in found
