@@ -3,16 +3,17 @@
 from typing import Any
 
 from kombu.transport import redis
+from redis import exceptions
 
 
-class Channel(redis.Channel):  # type: ignore[misc]
+class Channel(redis.Channel):
     def _get_pool(self, asynchronous: bool = False) -> Any:
         # The job's message still belongs to the lost connection. Restoring or acknowledging it there raises
         # an AttributeError in Kombu 5.7, which ends the worker; a connection error is logged and survived.
         if self.connection is None or self.connection.client is None:
-            raise redis.redis.ConnectionError("The connection that delivered this message was lost.")
-        return super()._get_pool(asynchronous=asynchronous)
+            raise exceptions.ConnectionError("The connection that delivered this message was lost.")
+        return super()._get_pool(asynchronous=asynchronous)  # type: ignore[no-untyped-call]
 
 
-class Transport(redis.Transport):  # type: ignore[misc]
+class Transport(redis.Transport):
     Channel = Channel

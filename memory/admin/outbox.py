@@ -52,14 +52,16 @@ class PendingChangeAdmin(MirrorAdmin):
     @admin.action(description="Withdraw or discard the selected changes", permissions=["review"])
     def withdraw(self, request: HttpRequest, queryset: QuerySet[PendingChange]) -> HttpResponse | None:
         if "confirmed" in request.POST:
-            return _for_each(request, queryset, outbox.withdraw, Role.REVIEWER, "Withdrew {}.")
+            _for_each(request, queryset, outbox.withdraw, Role.REVIEWER, "Withdrew {}.")
+            return None
         effect = "They will never reach the files. A record that one of them would have created is lost."
         return _ask(request, queryset, "withdraw", effect)
 
     @admin.action(description="Forget the selected published changes", permissions=["administer"])
     def forget(self, request: HttpRequest, queryset: QuerySet[PendingChange]) -> HttpResponse | None:
         if "confirmed" in request.POST:
-            return _for_each(request, queryset, outbox.forget, Role.ADMINISTRATOR, "Forgot {}.")
+            _for_each(request, queryset, outbox.forget, Role.ADMINISTRATOR, "Forgot {}.")
+            return None
         effect = (
             "Their commits stay. The site drops its own copy, and will not publish them again after a "
             "force-push. Do this before you rewrite history to remove a secret."

@@ -24,7 +24,7 @@ def run(tool: Tool, call: Call, arguments: Json) -> Any:
 
 def _marked(result: Json, change: PendingChange) -> Json:
     note = writing.pending_note(change)
-    marked = result | {"pending": {"change": change.pk, "state": change.state, "message": note}}
+    marked: Json = result | {"pending": {"change": change.pk, "state": change.state, "message": note}}
     marked.pop("commit_hint", None)
     if marked.get("status") in ("written", "done"):
         marked["status"] = "pending"

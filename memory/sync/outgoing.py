@@ -5,7 +5,6 @@ way. They are compared here: a retry is kept once, and a second change to one re
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -113,7 +112,7 @@ def queue(
         about=about,
         seen=seen,
         new_ids=new_ids,
-        marker=next((file.path for file in files if file.is_new and (file.is_event or file.is_record)), ""),
+        marker=_marker(files),
         branch=repository.branch if only_on_branch else "",
         awaits_merge=bool(only_on_branch),
         is_held=bool(only_on_branch) and not says_it_in_events(files, only_on_branch),
@@ -127,6 +126,15 @@ def queue(
             raise InFlight(other)
         change.save()
     return change, True
+
+
+def is_worth_queueing(repository: Repository, files: list[StagedFile]) -> bool:
+    """A repeated verdict only completes its record's file, and on a branch that is left until the merge."""
+    return bool(_marker(files) if repository.parent_id else files)
+
+
+def _marker(files: list[StagedFile]) -> str:
+    return next((file.path for file in files if file.is_new and (file.is_event or file.is_record)), "")
 
 
 def says_it_in_events(files: Iterable[StagedFile], only_on_branch: Collection[str]) -> bool:
@@ -153,15 +161,11 @@ def standing_of(repository: Repository, uids: Collection[str]) -> dict[str, Json
     return found
 
 
-def standings_on_branches(home: Repository, uids: Collection[str]) -> dict[str, list[Json]]:
-    """The same for each branch that has one of these records. Two branches may have two versions."""
-    found = defaultdict(list)
+def branches_with(home: Repository, uids: Collection[str]) -> list[Repository]:
+    """The open branches that have one of these records. Two may have two versions of it."""
     rows = (model.objects.filter(repository__parent=home, uid__in=uids) for model in (Record, Domain))
     slugs = {slug for each in rows for slug in each.values_list("repository", flat=True)}
-    for branch in home.branches.filter(pk__in=slugs):
-        for uid, standing in standing_of(branch, uids).items():
-            found[uid].append(standing)
-    return dict(found)
+    return list(home.branches.filter(pk__in=slugs, gone_at=None))
 
 
 def _title(repository: Repository, files: list[StagedFile], about: list[str]) -> str:

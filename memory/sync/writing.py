@@ -212,15 +212,12 @@ def _to_the_remote(
             if creating and not set(about).isdisjoint(creating.new_ids):
                 raise outgoing.InFlight(creating) from None
             raise
-        if not (files := change.files()):
+        files = change.files()
+        staged = _staged(repository, files)
+        if not outgoing.is_worth_queueing(repository, staged):
             return
         pending, is_new = outgoing.queue(
-            repository,
-            by,
-            _staged(repository, files),
-            summary=summary,
-            subject=subject,
-            new_ids=change.new_ids,
+            repository, by, staged, summary=summary, subject=subject, new_ids=change.new_ids
         )
     if is_new:
         _tell(change, summary, files, is_pending=True)

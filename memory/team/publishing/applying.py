@@ -41,9 +41,14 @@ def _ahead_of_merge(
     repository: Repository, change: PendingChange, files: list[StagedFile], on_branch: list[str]
 ) -> list[StagedFile]:
     """Events have names of their own, so they conflict with nothing; and without their record, do nothing."""
-    for uid, versions in outgoing.standings_on_branches(repository, on_branch).items():
-        differences = [_difference(change.seen[uid], version) for version in versions]
-        if all(differences):
+    versions = [
+        outgoing.standing_of(branch, on_branch)
+        for branch in outgoing.branches_with(repository, on_branch)
+        if not outgoing.is_marked(branch, change.marker)  # It took the verdict in before a force-push.
+    ]
+    for uid in on_branch:
+        differences = [_difference(change.seen[uid], version[uid]) for version in versions if uid in version]
+        if differences and all(differences):
             raise Conflict(f"On its branch, {uid} {differences[0]}.", fix=_AGAIN)
     if not outgoing.says_it_in_events(files, on_branch):
         raise AwaitsMerge("Its proposal is still on a branch.")

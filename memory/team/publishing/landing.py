@@ -9,7 +9,8 @@ from django.utils import timezone
 from memory.git import clones, commits
 from memory.git.clones import VERDICTS_BRANCH
 from memory.git.objects import Objects
-from memory.models import PendingChange
+from memory.models import Event, PendingChange
+from memory.store.events import EventType
 from memory.sync import outgoing
 from memory.sync.staged import ABSENT, StagedFile, files_of, state_of, text_state
 from memory.team.publishing.fetched import Fetched
@@ -32,8 +33,9 @@ def settle(fetched: Fetched) -> None:
     _land(fetched, arrived)
     waiting = _in_pull_request(fetched, elsewhere)
     _note_pull_request(fetched, waiting)
-    _note_missing(fetched, [change for change in elsewhere if change.commit and change not in waiting])
+    _note_missing(fetched, [change for change in set(elsewhere) - set(waiting) if change.commit])
     _prune(fetched)
+    _forget_redacted(fetched)
 
 
 def note(change: PendingChange, **values: object) -> None:
@@ -75,27 +77,21 @@ def _commits_of(fetched: Fetched, tip: str, changes: list[PendingChange]) -> dic
 
 
 def _in_pull_request(fetched: Fetched, changes: list[PendingChange]) -> list[PendingChange]:
-    if not (changes and fetched.verdicts_tip) or clones.descends(
-        fetched.root, fetched.tip, fetched.verdicts_tip
-    ):
+    tip = fetched.verdicts_tip
+    if not (changes and tip) or clones.descends(fetched.root, fetched.tip, tip):
         return []
     with closing(Objects(fetched.root)) as objects:
 
-        def holds(path: str, text: str | None = None) -> bool:
-            entry = objects.entry(fetched.verdicts_tip, fetched.in_tree(path))
-            if entry is None or not entry.is_file:
-                return False
-            return text is None or objects.blob(entry.id) == text.encode()
+        def content(path: str) -> bytes | None:
+            entry = objects.entry(tip, fetched.in_tree(path))
+            return objects.blob(entry.id) if entry and entry.is_file else None
 
-        return [
-            change
-            for change in changes
-            if (
-                holds(change.marker)
-                if change.marker
-                else all(holds(*each[:2]) for each in _own_files(change))
-            )
-        ]
+        def is_there(change: PendingChange) -> bool:
+            if change.marker:
+                return content(change.marker) is not None
+            return all(content(file.path) == file.text.encode() for file in _own_files(change))
+
+        return list(filter(is_there, changes))
 
 
 def _note_pull_request(fetched: Fetched, changes: list[PendingChange]) -> None:
@@ -124,7 +120,7 @@ def _note_missing(fetched: Fetched, changes: list[PendingChange]) -> None:
 
 def _reverted(
     fetched: Fetched, changes: list[PendingChange], tips: list[str], *, since: str = ""
-) -> list[PendingChange]:
+) -> set[PendingChange]:
     """Mark those that somebody's commit took back. A force-push leaves no such commit."""
     store = fetched.repository.store_prefix
     deleted = commits.deleted(fetched.root, tips, store, unless=BASE_TRAILER, since=since)
@@ -134,7 +130,7 @@ def _reverted(
             return fetched.in_tree(change.marker) in deleted
         return bool(change.commit) and any(clones.descends(fetched.root, tip, change.commit) for tip in tips)
 
-    reverted = list(filter(is_reverted, changes))
+    reverted = set(filter(is_reverted, changes))
     for change in reverted:
         branch = change.published_to or fetched.target
         landed_at = change.landed_at or timezone.now()
@@ -150,5 +146,15 @@ def _prune(fetched: Fetched) -> None:
     old = repository.pending_changes.filter(landed_at__lt=timezone.now() - KEPT_FOR)
     old.filter(Q(awaits_merge=False) | Q(is_reverted=True)).delete()
     for change in old.defer("files"):
-        if not outgoing.standings_on_branches(repository, change.about):
+        if not outgoing.branches_with(repository, change.about):
             change.delete()
+
+
+def _forget_redacted(fetched: Fetched) -> None:
+    """The outbox's copy would keep the secret, and publish it again once history is rewritten to lose it."""
+    redactions = Event.objects.filter(repository=fetched.repository, type=EventType.REDACTED)
+    if last := dict(redactions.order_by("at").values_list("record_id", "at")):
+        landed = fetched.repository.pending_changes.exclude(landed_at=None)
+        for number, about, at in landed.values_list("pk", "about", "created_at"):
+            if any(last[uid] >= at for uid in about if uid in last):
+                landed.filter(pk=number).delete()

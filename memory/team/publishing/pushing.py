@@ -15,7 +15,7 @@ from memory.team.publishing import landing, planning, wording
 from memory.team.publishing.fetched import Fetched
 from memory.team.publishing.planning import Plan
 
-MOST_RACES = 5
+_MOST_RACES = 5
 _MOST_PUSHES = 20  # In one run, so that the repository's other jobs get their turn.
 _MOST_REFUSALS_IN_A_ROW = 3
 
@@ -42,7 +42,8 @@ def note_failure(repository: Repository, error: SidegraphError) -> None:
     waiting = repository.pending_changes.due().unpublished()
     if isinstance(error, Refused) and not isinstance(error, Unauthorised | NoSuchRepository):
         waiting = waiting.filter(refusals=0)
-    waiting.update(state=PendingChange.State.FAILED, error=storable(str(error)))
+    cause = storable(str(error)).replace(f"{repository.root}/", "")
+    waiting.update(state=PendingChange.State.FAILED, error=cause)
 
 
 def _publish(remote: Remote) -> None:
@@ -75,7 +76,7 @@ def _push_each_alone(remote: Remote, changes: list[PendingChange]) -> int:
 
 
 def _push_through_races(remote: Remote, plan: Plan, *, only: int | None = None) -> None:
-    for tries_left in reversed(range(MOST_RACES)):
+    for tries_left in reversed(range(_MOST_RACES)):
         try:
             if plan.is_due:
                 _push(remote, plan)

@@ -2,10 +2,11 @@
 
 import pytest
 
+from memory.actions import review
 from memory.models import PendingChange, Record
 from memory.recall.outbox import in_flight
 from tests.support.checkout import CHARGE, REFUND
-from tests.support.publishing import VERDICTS, now, rule
+from tests.support.publishing import REVIEWER, VERDICTS, now, rule
 
 
 def is_sound(checkout, against):
@@ -101,6 +102,7 @@ def test_an_anchor_is_fixed_and_then_accepted_on_a_branch_and_both_survive_a_for
     team.publish()
     team.accept(uid, team.hosted.child("feature"))
     team.publish()
+    assert review.accept(team.hosted.child("feature"), uid, by=REVIEWER).is_repeat
     team.move("main", start)
     team.publish()
     team.merge("feature")

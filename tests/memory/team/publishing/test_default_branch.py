@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from integrity.checks import Inspection, Severity, Surface
 from integrity.checks.pending_changes import pending_changes
-from memory.actions import maintain, outbox
+from memory.actions import maintain, outbox, redact
 from memory.actions.capture import capture
 from memory.actions.domains import propose_domain
 from memory.actions.drafts import DomainDraft, FactDraft
@@ -17,7 +17,7 @@ from memory.recall.outbox import in_flight
 from memory.store.events import Actor
 from memory.tasks import runs
 from memory.team.publishing import landing
-from tests.support.publishing import SECOND_REVIEWER, events_in, now, queued, set_hook
+from tests.support.publishing import REVIEWER, SECOND_REVIEWER, events_in, now, queued, set_hook
 
 
 def test_each_verdict_is_one_commit_by_its_reviewer_and_a_clone_then_serves_it(
@@ -115,7 +115,7 @@ def test_what_was_pushed_just_before_a_crash_is_recognised_even_once_it_is_compa
     team.developer.accept(propose_domain(team.developer.repository, successor, by=SECOND_REVIEWER).id)
     team.developer.commit()
     team.developer.command("compact", "--older-than", "0")
-    assert not (team.developer.file(uid).exists() or (team.developer.store / as_before[1].marker).exists())
+    assert not team.developer.file(uid).exists()
     tip = team.push()
     for change in as_before:
         change.save()
@@ -166,6 +166,22 @@ def test_a_change_whose_record_was_dropped_too_waits_until_that_is_back(team):
     assert team.is_due()
     team.publish()
     assert events_in(team.bare, "main", change.new_ids[0], "captured")
+
+
+def test_a_secret_that_was_redacted_is_not_published_again_once_history_is_rewritten(team):
+    clean = team.tip()
+    change = queued(
+        capture, team.repository, FactDraft(statement="The door opens to marzipan", source="a note")
+    )
+    team.publish()
+    team.pull()
+    redact.redact(team.developer.repository, change.new_ids[0], by=REVIEWER, secrets=["marzipan"])
+    team.push()
+    assert not team.is_due()
+    assert not PendingChange.objects.exists()
+
+    team.move("main", clean)
+    assert not team.is_due()
 
 
 def test_a_remote_that_is_away_loses_nothing_and_its_renamed_default_branch_is_followed(team):
