@@ -9,9 +9,11 @@ def of_folder(slug: str, folder: str, *, by_files: bool = False) -> str:
     return reverse("treemap", args=[slug]) + (f"?{text}" if text else "")
 
 
-def of_code(slug: str, path: str) -> str:
+def of_code(slug: str, path: str, symbol: str = "") -> str:
     """A folder's redirects to its treemap."""
-    return of_folder(slug, "") if path == "." else reverse("code", args=[slug, path])
+    if path == ".":
+        return of_folder(slug, "")
+    return reverse("code", args=[slug, path]) + (f"?{urlencode({'symbol': symbol})}#symbol" if symbol else "")
 
 
 def trail(slug: str, folder: str) -> list[tuple[str, str]]:

@@ -1,41 +1,21 @@
-"""The domains in a ring. Each has a row of its own on the left or the right, so no two labels can meet."""
+"""The domains in a ring, or on a phone in a column. Each label has a row of its own, so no two can meet."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from integrity.explore import parts
 from integrity.explore.lettering import fitted
 from memory.models import Domain, Repository
 
-WIDTH = 1100
-_ROW, _MARGIN = 64, 20
+_WIDE, _NARROW = 1100, 340
+_ROW, _LOWEST_RING, _COLUMN_X = 62, 440, 112
 _SMALLEST, _LARGEST = 6, 28  # Radii.
-_NEAREST, _FARTHEST = 90, 250  # From the middle.
-_THICKEST = 7
-
-
-@dataclass
-class Node:
-    domain: Domain
-    records: int
-    files: int
-    ties: list["Tie"] = field(default_factory=list)
-    x: int = 0
-    y: int = 0
-    radius: int = 0
-
-    @property
-    def is_left(self) -> bool:
-        return self.x < WIDTH / 2
-
-    @property
-    def label_x(self) -> int:
-        return self.x + (self.radius + 8) * (-1 if self.is_left else 1)
-
-    @property
-    def label(self) -> str:
-        return fitted(self.domain.title, (self.label_x if self.is_left else WIDTH - self.label_x) / 1.2)
+_NEAREST, _FARTHEST = 40, 250  # From the middle of the ring.
+_THICKEST = 6
+_BOLD_LETTER = 8.4
+# Each kind of line bends by its own amount, so that both can be seen between one pair.
+_BENDS = {"edges": 0.7, "records": 0.35}
 
 
 class Tie(NamedTuple):
@@ -44,57 +24,99 @@ class Tie(NamedTuple):
     edges: int
 
 
+class Row(NamedTuple):
+    domain: Domain
+    records: int
+    files: int
+    ties: list[Tie] | None  # None if it is not drawn.
+
+
+class Circle(NamedTuple):
+    row: Row
+    x: int
+    y: int
+    radius: int
+    is_left: bool
+    label_x: int
+    label: str
+
+
 class Line(NamedTuple):
-    kind: str  # "records" or "code".
+    kind: str
     path: str
     width: str
     ends: tuple[Domain, Domain]
     strength: int
 
 
+class Drawing(NamedTuple):
+    screen: str
+    width: int
+    height: int
+    circles: list[Circle]
+    lines: list[Line]
+
+
 class DomainMap:
     def __init__(self, repository: Repository) -> None:
         chart = parts.read_one(repository, parts.DOMAINS)
         domains = {domain.uid: domain for domain in Domain.objects.filter(repository=repository)}
-        nodes = {uid: Node(domains[uid], *counts) for uid, *counts in chart["domains"] if uid in domains}
-        self.nodes = list(nodes.values())
-        self.drawn = [nodes[uid] for uid in chart["ring"] if uid in nodes]
-        self.more_domains, self.more_links = len(self.nodes) - len(self.drawn), chart["more_links"]
-        self.width, self.height = WIDTH, math.ceil(len(self.drawn) / 2) * _ROW + 2 * _MARGIN
-        self._place()
-        links = [
-            (nodes[one], nodes[other], *counts)
-            for one, other, *counts in chart["links"]
-            if {one, other} <= nodes.keys()
-        ]
-        self.lines = []
-        for kind, column, pull in (("code", 3, 0.75), ("records", 2, 0.45)):
-            largest = max((link[column] for link in links), default=0)
-            self.lines += [
-                self._line(kind, link[0], link[1], link[column], largest, pull)
-                for link in links
-                if link[column]
-            ]
-        for one, other, records, edges in links:
-            one.ties.append(Tie(other.domain, records, edges))
-            other.ties.append(Tie(one.domain, records, edges))
+        ties: dict[str, list[Tie]] = {uid: [] for uid in chart["ring"] if uid in domains}
+        for one, other, *counts in chart["links"]:
+            if one in ties and other in ties:
+                ties[one].append(Tie(domains[other], *counts))
+                ties[other].append(Tie(domains[one], *counts))
+        rows = {
+            uid: Row(domains[uid], records, files, ties.get(uid))
+            for uid, records, files in chart["domains"]
+            if uid in domains
+        }
+        self.rows, self._ring = list(rows.values()), [rows[uid] for uid in ties]
+        self.more_domains, self.more_links = len(rows) - len(ties), chart["more_links"]
 
-    def _place(self) -> None:
+    def drawings(self) -> list[Drawing]:
+        return [self._as_ring(), self._as_column()]
+
+    def _as_ring(self) -> Drawing:
         """Down the right side and up the left."""
-        half, most = math.ceil(len(self.drawn) / 2), max((node.records for node in self.drawn), default=0)
-        for side, nodes in ((1, self.drawn[:half]), (-1, self.drawn[half:][::-1])):
-            for row, node in enumerate(nodes):
-                height = (row + 0.5) / len(nodes)
-                bulge = math.sqrt(1 - (2 * height - 1) ** 2)
-                node.x = round(WIDTH / 2 + side * (_NEAREST + (_FARTHEST - _NEAREST) * bulge))
-                node.y = round(_MARGIN + height * half * _ROW)
-                node.radius = max(_SMALLEST, round(_LARGEST * math.sqrt(node.records / (most or 1))))
+        half, circles = math.ceil(len(self._ring) / 2), []
+        height = max(half * _ROW, min(half * 3 * _ROW, _LOWEST_RING))
+        for side, rows in ((1, self._ring[:half]), (-1, self._ring[half:][::-1])):
+            for number, row in enumerate(rows):
+                down = (number + 0.5) / len(rows)
+                out = _NEAREST + (_FARTHEST - _NEAREST) * math.sqrt(1 - (2 * down - 1) ** 2)
+                circles.append(self._circle(row, _WIDE / 2 + side * out, down * height, side, _WIDE))
+        return Drawing("wide", _WIDE, height, circles, list(_lines(circles, _WIDE / 2, height / 2 + _ROW)))
 
-    def _line(self, kind: str, one: Node, other: Node, count: int, largest: int, pull: float) -> Line:
-        """Each kind bends by its own amount, so that both can be seen between one pair."""
-        x, y = (one.x + other.x) / 2, (one.y + other.y) / 2
-        bend = f"{x + pull * (WIDTH / 2 - x):.0f} {y + pull * (self.height / 2 - y + 40):.0f}"
-        width = f"{1 + (_THICKEST - 1) * math.sqrt(count / largest) * (count > 1):.1f}"
-        return Line(
-            kind, f"M{one.x} {one.y}Q{bend} {other.x} {other.y}", width, (one.domain, other.domain), count
+    def _as_column(self) -> Drawing:
+        circles = [
+            self._circle(row, _COLUMN_X, (number + 0.5) * _ROW, 1, _NARROW)
+            for number, row in enumerate(self._ring)
+        ]
+        return Drawing(
+            "narrow", _NARROW, len(circles) * _ROW, circles, list(_lines(circles, -1.7 * _COLUMN_X))
         )
+
+    def _circle(self, row: Row, x: float, y: float, side: int, width: int) -> Circle:
+        most = max(each.records for each in self._ring) or 1
+        radius = max(_SMALLEST, round(_LARGEST * math.sqrt(row.records / most)))
+        label_x = round(x + side * (radius + 8))
+        label = fitted(row.domain.title, label_x if side < 0 else width - label_x, _BOLD_LETTER)
+        return Circle(row, round(x), round(y), radius, side < 0, label_x, label)
+
+
+def _lines(circles: list[Circle], towards_x: float, towards_y: float | None = None) -> Iterator[Line]:
+    by_uid = {circle.row.domain.uid: circle for circle in circles}
+    pairs = [
+        (one, tie) for one in circles for tie in one.row.ties or () if one.row.domain.uid < tie.other.uid
+    ]
+    for kind, bend in _BENDS.items():
+        largest = max((getattr(tie, kind) for _, tie in pairs), default=0)
+        for one, tie in pairs:
+            if count := getattr(tie, kind):
+                other = by_uid[tie.other.uid]
+                x, y = (one.x + other.x) / 2, (one.y + other.y) / 2
+                x, y = x + bend * (towards_x - x), y + bend * ((towards_y or y) - y)
+                width = 1 + (_THICKEST - 1) * (count - 1) / max(largest - 1, _THICKEST)
+                path = f"M{one.x} {one.y}Q{x:.0f} {y:.0f} {other.x} {other.y}"
+                yield Line(kind, path, f"{width:.1f}", (one.row.domain, tie.other), count)

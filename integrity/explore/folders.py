@@ -10,6 +10,27 @@ from memory.store.encoding import Json
 
 MOST_NEGLECTED = 8
 _WELL_KNOWN = 3  # Records.
+# Change logs and lock files are the busiest of all, and would drown the code. What is not listed is code.
+_NOT_CODE = (
+    *(
+        "adoc",
+        "md",
+        "pdf",
+        "rst",
+        "txt",
+        "gif",
+        "ico",
+        "jpeg",
+        "jpg",
+        "png",
+        "svg",
+        "csv",
+        "mo",
+        "po",
+        "snap",
+    ),
+    *("cfg", "ini", "json", "lock", "mod", "sum", "toml", "xml", "yaml", "yml"),
+)
 
 Keys = Mapping[str, set[str]]
 
@@ -25,6 +46,7 @@ class Entry(NamedTuple):
     bare_changes: int
     records: int
     proposals: int
+    has_code: bool
 
     def size(self, by_changes: bool) -> int:
         return self.changes if by_changes else self.files
@@ -32,7 +54,7 @@ class Entry(NamedTuple):
     def level(self, by_changes: bool) -> str:
         """One record must not hide that the rest of a large folder has none."""
         if not self.records:
-            return "bare"
+            return "bare" if self.has_code else "other"
         if 2 * (self.bare_changes if by_changes else self.bare_files) > self.size(by_changes):
             return "thin"
         return "rich" if self.records >= _WELL_KNOWN else "some"
@@ -52,8 +74,7 @@ def listings(
     """By folder; the root is ""."""
     tallies: dict[str, _Tally] = defaultdict(_Tally, {"": _Tally()})
     for path in files:
-        count, records, is_bare = changes.get(path, 0), len(in_force.get(path, ())), not in_force.get(path)
-        entry = Entry(path, False, 1, count, is_bare, count * is_bare, records, len(proposed.get(path, ())))
+        entry = _file(path, changes.get(path, 0), len(in_force.get(path, ())), len(proposed.get(path, ())))
         child = path
         for folder in (*folders_of(path), ""):
             tallies[folder].files.append(entry)
@@ -67,12 +88,24 @@ def listings(
     return {folder: _listing(folder, tallies, totals, in_force) for folder in tallies}
 
 
+def _file(path: str, changes: int, records: int, proposals: int) -> Entry:
+    name = path.rpartition("/")[2]
+    is_code = not (name.startswith(".") or name.isupper() or name.rpartition(".")[2].lower() in _NOT_CODE)
+    bare = int(not records)
+    return Entry(path, False, 1, changes, bare, changes * bare, records, proposals, is_code)
+
+
 def _total(folder: str, tally: _Tally) -> Entry:
-    files = tally.files
-    bare = [entry.changes for entry in files if entry.bare_files]
-    changes = sum(entry.changes for entry in files)
     return Entry(
-        folder, True, len(files), changes, len(bare), sum(bare), len(tally.records), len(tally.proposals)
+        folder,
+        is_folder=True,
+        files=len(tally.files),
+        changes=sum(entry.changes for entry in tally.files),
+        bare_files=sum(entry.bare_files for entry in tally.files),
+        bare_changes=sum(entry.bare_changes for entry in tally.files),
+        records=len(tally.records),
+        proposals=len(tally.proposals),
+        has_code=any(entry.has_code for entry in tally.files),
     )
 
 
@@ -81,7 +114,9 @@ def _listing(folder: str, tallies: dict[str, _Tally], totals: dict[str, Entry], 
     entries = [
         entry or totals[path]._replace(path=_through(path, tallies)) for path, entry in tally.children.items()
     ]
-    neglected = sorted((entry for entry in tally.files if entry.bare_changes), key=_busiest_first)
+    neglected = sorted(
+        (entry for entry in tally.files if entry.bare_changes and entry.has_code), key=_busiest_first
+    )
     around = (in_force.get(path, ()) for path in (folder, *folders_of(folder), "."))
     return {
         "total": totals[folder],

@@ -17,9 +17,9 @@ MOST_FILES = 3000
 _FILES_AT_A_TIME = 500
 # How the other end stands to this one: when it is the target, and when it is the source.
 _WORDS = {
-    "calls": ("it calls", "calls it"),
-    "inherits": ("it inherits from", "inherits from it"),
-    "imports": ("it imports", "imports it"),
+    "calls": ("called by the anchor", "calls the anchor"),
+    "inherits": ("a base of the anchor", "inherits from the anchor"),
+    "imports": ("imported by the anchor", "imports the anchor"),
 }
 
 
@@ -60,17 +60,15 @@ def _edges(code: Code, paths: list[str]) -> Iterator[Edge]:
 
 
 def _note_neighbours(found: Links, edge: Edge, anchored: set[Place]) -> None:
-    sources, targets = ([each for each in _outwards(end) if each in anchored] for end in edge[:2])
+    around_source, around_target = _outwards(edge.source), _outwards(edge.target)
     # What holds both ends is no neighbour of either.
-    sources, targets = (
-        [each for each in sources if each not in targets],
-        [each for each in targets if each not in sources],
-    )
-    for ends, others, words in zip(
-        (sources, targets), (targets, sources), _WORDS[edge.relation], strict=True
-    ):
-        for place in ends if others else ():
-            found.neighbours[place.path][place.name].setdefault(str(others[0]), words)
+    sources = [place for place in around_source if place in anchored and place not in around_target]
+    targets = [place for place in around_target if place in anchored and place not in around_source]
+    if sources and targets:
+        as_target, as_source = _WORDS[edge.relation]
+        for places, other, words in ((sources, targets[0], as_target), (targets, sources[0], as_source)):
+            for place in places:
+                found.neighbours[place.path][place.name].setdefault(str(other), words)
 
 
 def _outwards(place: Place) -> list[Place]:

@@ -1,12 +1,11 @@
 """What is around one record, as a graph of bounded size."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import networkx
 
 from integrity.explore import addresses, parts
-from memory.graph.places import FOUND, Place
+from memory.graph.places import FOUND, Place, State
 from memory.models import Anchor, Binding, Domain, Record
 from memory.models.records import unexpired
 from memory.pages.labels import url_of
@@ -22,6 +21,8 @@ RECORDS_ON_A_NEIGHBOUR = 2
 
 CENTRE = "centre"
 _LONG_FIELDS = ("context", "choice", "rejected", "consequences", "source", "provenance")
+
+Keys = dict[Place, list[str]]
 
 
 @dataclass
@@ -54,14 +55,19 @@ class Neighbourhood:
     def _add_story(self) -> None:
         record, records = self.record, self._records.order_by("-key")
         for relation, rows in (
-            ("it supersedes", records.filter(pk=self.repository.key(record.supersedes))),
-            ("supersedes it", records.filter(supersedes=record.uid)),
+            (
+                "it would supersede" if record.status == "proposed" else "it supersedes",
+                records.filter(pk=self.repository.key(record.supersedes)),
+            ),
+            ("successor", records.filter(supersedes=record.uid)),
             ("evidence", records.filter(supported__decision=record)),
             ("it supports", records.filter(evidence__fact=record)),
         ):
-            for other in rows[:MOST_OF_A_KIND]:
+            first = list(rows[:MOST_OF_A_KIND])
+            for other in first:
                 self._add(CENTRE, other.pk, Node("record", relation, item=other))
-            self._count_rest(CENTRE, relation, rows.count() - MOST_OF_A_KIND)
+            if len(first) == MOST_OF_A_KIND:
+                self._count_rest(CENTRE, relation, rows.count() - MOST_OF_A_KIND)
         domains = self._domains()
         for domain in domains[:MOST_OF_A_KIND]:
             self._add(CENTRE, domain.pk, Node("domain", "domain", item=domain))
@@ -78,33 +84,22 @@ class Neighbourhood:
     def _add_code(self) -> None:
         shown = self.anchors[:MOST_ANCHORS]
         for anchor in shown:
-            relation = (
-                "anchor"
-                + ("" if anchor.state == "live" else f", {anchor.state}")
-                + (", drifted" if anchor.drifted else "")
-            )
-            self._add_place(CENTRE, _place_of(anchor), relation, is_lost=not anchor.is_found)
+            self._add_place(CENTRE, _place_of(anchor), _standing(anchor), is_lost=not anchor.is_found)
         self._count_rest(CENTRE, "anchors", len(self.anchors) - MOST_ANCHORS)
-        places = [anchor.place for anchor in shown if anchor.is_found]
-        beside = self._neighbours(places)
-        on = self._records_on(
-            {place.path for place in places} | {each.path for near in beside.values() for each in near}
-        )
-        wanted: list[tuple[Place, list[str], int, str]] = []
+        if not (places := [anchor.place for anchor in shown if anchor.is_found]):
+            return
+        linked = self._neighbours(places)
+        on = self._records_on({each.path for place in places for each in (place, *linked[place])})
+        self._add_records(places, on, max(2, ROOM_FOR_RECORDS // len(places)), "on the same code")
+        added, room = [], max(1, ROOM_FOR_NEIGHBOURS // len(places))
         for place in places:
-            wanted.append(
-                (place, _keys(on, place), max(2, ROOM_FOR_RECORDS // len(places)), "on the same code")
-            )
-            near = beside[place] | {
-                each: "in the same file" for each in _siblings(on, place) if each not in beside[place]
+            near = linked[place] | {
+                each: "in the same file" for each in _siblings(on, place) if each not in linked[place]
             }
-            others = [each for each in near if on[each.path].get(each.name) and each not in places]
-            room = max(1, ROOM_FOR_NEIGHBOURS // len(places))
-            for other in others[:room]:
-                if self._add_place(_name(place), other, near[other]):
-                    wanted.append((other, on[other.path][other.name], RECORDS_ON_A_NEIGHBOUR, "on that code"))
+            others = [each for each in near if each in on and each not in places]
+            added += [other for other in others[:room] if self._add_place(_name(place), other, near[other])]
             self._count_rest(_name(place), "adjacent code", len(others) - room, place)
-        self._add_records(wanted)
+        self._add_records(added, on, RECORDS_ON_A_NEIGHBOUR, "on that code")
 
     def _neighbours(self, places: list[Place]) -> dict[Place, dict[Place, str]]:
         """Calls and inheritance come before imports, which say less."""
@@ -116,8 +111,8 @@ class Neighbourhood:
             found[place] = {Place.read(text): words[text] for text in order}
         return found
 
-    def _records_on(self, paths: set[str]) -> dict[str, dict[str, list[str]]]:
-        """By path and name, the keys of the other open records: accepted first, and then newest first."""
+    def _records_on(self, paths: set[str]) -> Keys:
+        """The other open records on each place in these files: accepted first, and then newest first."""
         anchors = Anchor.objects.filter(
             unexpired(times.now(), "record__"),
             repository=self.repository,
@@ -125,30 +120,26 @@ class Neighbourhood:
             record__status__in=OPEN,
         ).exclude(record=self.record)
         rows = anchors.order_by("record__status", "-record_id").values_list("path", "name", "record_id")
-        found: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for path, name, key in tables.among(rows, "path", paths):
-            found[path].setdefault(name, []).append(key)
+        found: Keys = {}
+        for path, name, key in dict.fromkeys(tables.among(rows, "path", paths)):
+            found.setdefault(Place(path, name), []).append(key)
         return found
 
-    def _add_records(self, wanted: list[tuple[Place, list[str], int, str]]) -> None:
-        wanted = [
-            (place, list(dict.fromkeys(keys)), room, relation) for place, keys, room, relation in wanted
-        ]
-        rows = self._records.in_bulk({key for _, keys, room, _ in wanted for key in keys[:room]})
-        # Those on the record's own code first, so that one which is on both is shown as the nearer.
-        for place, keys, room, relation in sorted(wanted, key=lambda each: each[3] != "on the same code"):
-            for key in filter(rows.__contains__, keys[:room]):
+    def _add_records(self, places: list[Place], on: Keys, room: int, relation: str) -> None:
+        rows = self._records.in_bulk({key for place in places for key in on.get(place, [])[:room]})
+        for place in filter(on.__contains__, places):
+            for key in filter(rows.__contains__, on[place][:room]):
                 self._add(_name(place), key, Node("record", relation, item=rows[key]))
-            self._count_rest(_name(place), relation, len(keys) - room, place)
+            self._count_rest(_name(place), relation, len(on[place]) - room, place)
 
     def _add_place(self, parent: str, place: Place, relation: str, *, is_lost: bool = False) -> bool:
-        url = "" if is_lost else addresses.of_code(self.repository.pk, place.path)
+        url = "" if is_lost else addresses.of_code(self.repository.pk, *place)
         text = "the whole repository" if place.path == "." else str(place)
         return self._add(parent, _name(place), Node("place", relation, text, url, is_lost=is_lost))
 
     def _count_rest(self, parent: str, relation: str, count: int, place: Place | None = None) -> None:
         if count > 0:
-            url = addresses.of_code(self.repository.pk, place.path) if place else url_of(self.record)
+            url = addresses.of_code(self.repository.pk, *place) if place else url_of(self.record)
             self._add(parent, f"more {relation} {parent}", Node("more", relation, f"{count:,} more", url))
 
     def _add(self, parent: str, name: str, node: Node) -> bool:
@@ -168,15 +159,16 @@ def _place_of(anchor: Anchor) -> Place:
     return anchor.place if anchor.path or anchor.name else Place(anchor.origin_path, anchor.origin_name)
 
 
-def _keys(on: dict[str, dict[str, list[str]]], place: Place) -> list[str]:
-    return on[place.path].get(place.name, [])
+def _standing(anchor: Anchor) -> str:
+    states = [anchor.state] * (anchor.state != State.LIVE) + ["drifted"] * bool(anchor.drifted)
+    return ", ".join(["anchor", *states])
 
 
-def _siblings(on: dict[str, dict[str, list[str]]], place: Place) -> list[Place]:
+def _siblings(on: Keys, place: Place) -> list[Place]:
     """The file's other places with records. Those around or inside this one come first."""
 
     def is_apart(name: str) -> bool:
         return not (f"{place.name}.".startswith(f"{name}.") or name.startswith(f"{place.name}."))
 
-    names = sorted(on[place.path].keys() - {place.name}, key=lambda name: (is_apart(name), name))
-    return [Place(place.path, name) for name in names]
+    others = (each for each in on if each.path == place.path and each != place)
+    return sorted(others, key=lambda each: (is_apart(each.name), each.name))

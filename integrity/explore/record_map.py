@@ -43,8 +43,9 @@ class RecordMap:
     def __init__(self, record: Record) -> None:
         self._around = Neighbourhood(record)
         graph = self._around.graph
-        self._tree = networkx.DiGraph(edge for edge in graph.edges if graph.edges[edge]["is_first"])
+        self._tree: networkx.DiGraph[str] = networkx.DiGraph()
         self._tree.add_node(CENTRE)
+        self._tree.add_edges_from(edge for edge in graph.edges if graph.edges[edge]["is_first"])
         cells = self._cells()
         left, top = (min(cell[axis] for cell in cells.values()) for axis in (0, 1))
         self._corners = {
@@ -54,15 +55,18 @@ class RecordMap:
         self.width = max(x for x, _ in self._corners.values()) + BOX_WIDTH + _MARGIN
         self.height = max(y for _, y in self._corners.values()) + BOX_HEIGHT + _MARGIN
         self.cards = [self._card(name) for name in networkx.dfs_preorder_nodes(self._tree, CENTRE)]
-        self.lines = [(self._curve(*edge), self._tree.has_edge(*edge)) for edge in graph.edges]
+        # A longer line would pass behind the boxes of the column between. The list has those ties too.
+        short = (edge for edge in graph.edges if abs(cells[edge[0]][0] - cells[edge[1]][0]) == 1)
+        self.lines = [(self._curve(*edge), self._tree.has_edge(*edge)) for edge in short]
         self.branches = self._branches(CENTRE)
 
     def _cells(self) -> dict[str, tuple[int, float]]:
         depths = networkx.single_source_shortest_path_length(self._tree, CENTRE)
         cells = {CENTRE: (0, 0.0)}
         for side in (-1, 1):
-            rows = self._rows([name for name in self._tree[CENTRE] if self._is_code(name) == (side == 1)])
-            middle = max(rows.values(), default=0) / 2
+            roots = [name for name in self._tree[CENTRE] if self._is_code(name) == (side == 1)]
+            rows = self._rows(roots)
+            middle = (rows[roots[0]] + rows[roots[-1]]) / 2 if roots else 0
             cells |= {name: (side * depths[name], row - middle) for name, row in rows.items()}
         return cells
 
@@ -104,9 +108,8 @@ class RecordMap:
     def _curve(self, one: str, other: str) -> str:
         (x, y), (far_x, far_y) = sorted((self._corners[one], self._corners[other]))
         start, y, far_y = x + BOX_WIDTH, y + BOX_HEIGHT // 2, far_y + BOX_HEIGHT // 2
-        # Two boxes of one column are joined round their right sides.
-        end, bend = (start, start + _MARGIN) if x == far_x else (far_x, (start + far_x) // 2)
-        return f"M{start} {y}C{bend} {y} {bend} {far_y} {end} {far_y}"
+        bend = (start + far_x) // 2
+        return f"M{start} {y}C{bend} {y} {bend} {far_y} {far_x} {far_y}"
 
     def _branches(self, name: str) -> list[Branch]:
         return [

@@ -19,7 +19,7 @@ from memory.sync import freshness, tables
 from memory.sync.code import Code
 
 # Raise it when the shape of a part changes.
-EDITION = 1
+EDITION = 2
 
 
 class Memory(NamedTuple):

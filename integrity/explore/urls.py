@@ -3,7 +3,7 @@ from django.urls.converters import PathConverter
 from django.views.decorators.http import require_safe
 
 from integrity.explore import views
-from memory.admin.site import site
+from memory.admin.site import View, site
 
 
 class FileConverter(PathConverter):
@@ -12,7 +12,7 @@ class FileConverter(PathConverter):
 
 register_converter(FileConverter, "file")
 
-_PAGES = {
+_PAGES: dict[str, tuple[str, View]] = {
     "treemap": ("map/", views.treemap),
     "code": ("code/<file:path>", views.code),
     "domain-map": ("domains/", views.domain_map),

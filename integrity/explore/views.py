@@ -65,7 +65,10 @@ def code(request: HttpRequest, slug: str, path: str) -> HttpResponse:
     known = listing.remembered(repository).stamps
     if f"{path.rstrip('/')}/" in known:
         return redirect(addresses.of_folder(slug, path.rstrip("/")))
-    file, is_tracked = AnnotatedFile(repository, path), path in sources.tracked(repository)
+    file = AnnotatedFile(
+        repository, path, page=request.GET.get("page", ""), symbol=request.GET.get("symbol", "")
+    )
+    is_tracked = path in sources.tracked(repository)
     if not (is_tracked or path in known or file.count):
         raise NotFound("There is no such file.")
     folder, _, name = path.rpartition("/")
@@ -85,7 +88,7 @@ def domain_map(request: HttpRequest, slug: str) -> HttpResponse:
     context = {"title": "Domains", **_maps(repository)}
     if context["survey"]:
         drawn = DomainMap(repository)
-        context |= {"map": drawn, "page": Paginator(drawn.nodes, ROWS).get_page(request.GET.get("page"))}
+        context |= {"map": drawn, "page": Paginator(drawn.rows, ROWS).get_page(request.GET.get("page"))}
     return _page(request, repository, "domains", context)
 
 

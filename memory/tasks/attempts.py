@@ -48,12 +48,13 @@ def attempt(job: Declared, run: TaskRun, *, may_retry: bool) -> Any:
             logger.exception("%s failed", run)
         if isinstance(error, DatabaseError | InterfaceError | SoftTimeLimitExceeded):
             _drop_connection()
+        told = _told(error, job, run.repository)
         # If the database is what failed, the run stays as running, and the sweep recovers it.
         with suppress(DatabaseError, InterfaceError):
             if may_retry and isinstance(error, job.retry_on):
-                ledger.retry(run, error=_told(error, job), seconds=_backoff(run.attempts))
+                ledger.retry(run, error=told, seconds=_backoff(run.attempts))
             else:
-                ledger.finish(run, error=_told(error, job))
+                ledger.finish(run, error=told)
         raise
     ledger.finish(run)
     return result
@@ -70,10 +71,13 @@ def _backoff(attempts: int) -> float:
     return float(settings.SIDEGRAPH_RETRY_SECONDS * 3 ** (attempts - 1) * random.uniform(1, 1.25))
 
 
-def _told(error: Exception, job: Declared) -> str:
+def _told(error: Exception, job: Declared, repository: Repository) -> str:
     """Every reader of the repository sees this, and only our own errors are written for them."""
     if isinstance(error, SidegraphError):
-        return echo(error, _ERROR_LENGTH) or type(error).__name__
+        text = str(error)
+        if repository.is_hosted and repository.root:  # Where the server keeps its clones is its own affair.
+            text = text.replace(f"{repository.root}/", "").replace(repository.root, "the clone")
+        return echo(text, _ERROR_LENGTH) or type(error).__name__
     if isinstance(error, SoftTimeLimitExceeded):
         return f"It was stopped at its limit of {counted(job.seconds, 'second')}."
     if isinstance(error, OperationalError | InterfaceError):

@@ -49,7 +49,9 @@ def sweep() -> None:
 @_chore("memory.request_routine")
 def request_routine(job: str) -> None:
     for repository in _in_need_of(Job(job)):
-        runs.request(Job(job), repository, hurry=False)
+        # A checkout that was deleted stays in the database.
+        if repository.is_hosted or repository.store_path.exists():
+            runs.request(Job(job), repository, hurry=False)
 
 
 @_chore("memory.prune_runs")
@@ -100,9 +102,10 @@ def follow_in_threads() -> None:
         background.later(0, chore)
 
 
-def _sweep_at_start(**_: object) -> None:
-    """So that a worker with no beat beside it also finds what was left."""
-    broker.send(sweep)
+def _catch_up_at_start(**_: object) -> None:
+    """So that a worker with no beat beside it also finds what was left, and tidies up."""
+    for chore in (sweep, prune):
+        broker.send(chore)
 
 
-signals.worker_ready.connect(_sweep_at_start)
+signals.worker_ready.connect(_catch_up_at_start)

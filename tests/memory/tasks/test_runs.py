@@ -3,6 +3,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
+from celery import Celery
 from django.db import connections
 from django.utils import timezone
 
@@ -20,7 +21,7 @@ LIST = "/admin/memory/taskrun/"
 
 @pytest.fixture
 def site(db):
-    return Repository.objects.create(slug="site", name="site", is_hosted=True)
+    return Repository.objects.create(slug="site", name="site", root="/srv/clones/site", is_hosted=True)
 
 
 @pytest.fixture
@@ -28,6 +29,7 @@ def declare(monkeypatch):
     """Only the jobs that the test declares exist."""
     application.discover()
     monkeypatch.setattr(runs, "_declared", {})
+    monkeypatch.setattr(runs, "app", Celery(set_as_current=False, fixups=[]))
     return lambda kind, work, **options: runs.job(kind, name=f"tests.{kind}", **options)(work)
 
 
@@ -115,6 +117,7 @@ def test_a_job_may_call_the_task_of_another(site, declare):
 @pytest.mark.parametrize(
     ("error", "shown"),
     [
+        (SidegraphError("/srv/clones/site/a.py is damaged."), "a.py is damaged."),
         (KeyError("/srv/private"), "An unexpected KeyError stopped it. The server's log has the details."),
         (
             SidegraphError("https://me:hunter22@example.com\0 refused"),
@@ -198,16 +201,17 @@ def test_the_sweep_leaves_a_live_run_alone_and_gives_up_on_one_that_always_dies(
     assert ledger_rows("state", "error") == [("done", ""), ("failed", ledger.INTERRUPTED)]
 
 
-def test_the_schedule_asks_only_for_what_is_needed(site, declare):
+def test_the_schedule_asks_only_for_what_is_needed(site, declare, tmp_path):
     laptop, idle = (
         Repository.objects.create(slug="laptop"),
         Repository.objects.create(slug="idle", is_hosted=True),
     )
     Repository.objects.create(slug="branch", parent=site, is_hosted=True)
-    PendingChange.objects.create(repository=site, state="failed")
-    PendingChange.objects.create(repository=laptop)
-    PendingChange.objects.create(repository=idle, state="published")
-    PendingChange.objects.create(repository=idle, state="failed", conflict="It changed.")
+    Repository.objects.create(slug="deleted", store=tmp_path / "deleted")
+    PendingChange.objects.create(files={}, repository=site, state="failed")
+    PendingChange.objects.create(files={}, repository=laptop)
+    PendingChange.objects.create(files={}, repository=idle, state="published")
+    PendingChange.objects.create(files={}, repository=idle, state="failed", conflict="It changed.")
     for job in (Job.FETCH, Job.PUBLISH, Job.SNAPSHOT):
         declare(job, lambda repository: None)
         schedule.request_routine(job)
