@@ -29,6 +29,11 @@ SIDEGRAPH_DIGEST_SECONDS = _seconds("SIDEGRAPH_DIGEST_SECONDS", 3600)
 
 # Without a broker, a task runs in the process that asks for it.
 CELERY_BROKER_URL = os.environ.get("SIDEGRAPH_BROKER_URL") or "memory://localhost/"
+if CELERY_BROKER_URL.startswith(("redis://", "rediss://")):
+    CELERY_BROKER_TRANSPORT = "sidegraph_site.redis_transport:Transport"
+if CELERY_BROKER_URL.startswith("rediss://"):
+    # Kombu's own default, which it applies only under its own transport's name. The URL's options come first.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "none"}
 CELERY_TASK_ALWAYS_EAGER = not os.environ.get("SIDEGRAPH_BROKER_URL")
 CELERY_TASK_EAGER_PROPAGATES = True
 CELERY_TASK_IGNORE_RESULT = True

@@ -1,11 +1,14 @@
 """Jobs on a real team site, while its parts fail."""
 
+import runpy
 import socket
+import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
+from celery import Celery
 
 from memory.tasks import broker, heartbeat, refresh_graph
 from sidegraph_site.team import servers
@@ -144,6 +147,16 @@ def test_no_job_is_lost_with_a_worker_the_broker_or_the_database(jobs):
 
     jobs.await_last("branch", "done", 1)
     wait_until(lambda: [state for state, _ in jobs.runs("slow")] == ["done"], "the interrupted run")
+
+    with jobs.holding("quick"):
+        jobs.request("quick")
+        jobs.await_last("quick", "running", 1)
+        site.redis.kill()
+    jobs.await_last("quick", "done", 1)
+    site.redis.start()
+    jobs.request("branch")
+    jobs.await_last("branch", "done", 1)
+    site.worker.check()
     site.worker.stop()
     assert jobs.request() == [True, 0]
 
@@ -167,3 +180,11 @@ def test_a_worker_names_a_bad_setting_in_one_line(installed):
     assert ended.returncode == 1 and ended.stderr.startswith(
         "sidegraph: SIDEGRAPH_FETCH_SECONDS is not a period."
     )
+
+
+@pytest.mark.parametrize(("options", "verifies"), [("", False), ("?ssl_cert_reqs=required", True)])
+def test_a_rediss_url_means_tls_under_our_own_transport(monkeypatch, options, verifies):
+    monkeypatch.setenv("SIDEGRAPH_BROKER_URL", f"rediss://127.0.0.1:1/0{options}")
+    app = Celery(set_as_current=False, fixups=[])
+    app.config_from_object(runpy.run_path(PROJECT / "sidegraph_site/settings/tasks.py"), namespace="CELERY")
+    assert (app.connection_for_write().ssl["ssl_cert_reqs"] == ssl.CERT_REQUIRED) == verifies
