@@ -152,7 +152,8 @@ def _done(outcome: maintain.Outcome) -> Ruled:
 
 
 def _accept(work: _Work) -> Ruled:
-    return _ruled(work, review.accept_in(work.change, work.case.item, work.reason))
+    seen = {member.uid: member.digest for member in work.case.members}
+    return _ruled(work, review.accept_in(work.change, work.case.item, work.reason, seen))
 
 
 def _reject(work: _Work) -> Ruled:

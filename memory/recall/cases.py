@@ -69,9 +69,8 @@ def case_of(item: Item) -> Case:
 
 
 def cases_of(items: Sequence[Item]) -> list[Case]:
-    keys = {item.pk: f"{item.repository_id}.{item.record_id}" for item in items if isinstance(item, Event)}
-    requested = Record.objects.in_bulk(list(keys.values()))
-    cases = [Case(item, requested.get(keys[item.pk]) if isinstance(item, Event) else item) for item in items]
+    about = requested_records(items)
+    cases = [Case(item, about.get(item.pk) if isinstance(item, Event) else item) for item in items]
     evidence = defaultdict(list)
     links = Support.objects.filter(decision__in=[item.pk for item in items]).select_related("fact")
     for link in links.order_by("fact_id"):
@@ -86,6 +85,13 @@ def cases_of(items: Sequence[Item]) -> list[Case]:
     for case in cases:
         case.anchors, case.events = anchors, events
     return cases
+
+
+def requested_records(items: Sequence[Item]) -> dict[str, Record]:
+    """By the key of each request among the items, the record that it is about."""
+    keys = {item.pk: f"{item.repository_id}.{item.record_id}" for item in items if isinstance(item, Event)}
+    found = Record.objects.in_bulk(list(keys.values()))
+    return {request: found[key] for request, key in keys.items() if key in found}
 
 
 def _add_family(case: Case, item: Ratifiable) -> None:

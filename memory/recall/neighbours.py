@@ -37,7 +37,7 @@ class Neighbours(NamedTuple):
 
 
 def neighbours_of(case: Case) -> Neighbours:
-    """A rejected record is among them only as a near-duplicate. A branch sees its repository's records too."""
+    """A rejected record is among them only as a near-duplicate. A branch sees its parent's too."""
     record = case.record
     if not isinstance(record, Record):
         return Neighbours([], 0)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from memory.models import Anchor, Binding, Domain, Event, Record, Repository
 from memory.store import schema
@@ -70,7 +71,9 @@ def _given(**values: str) -> dict[str, str]:
 
 
 def _captures() -> Any:
-    return Event.objects.filter(type=EventType.CAPTURED).annotate(branch=KT("details__git__branch"))
+    # Without the cast, the name that it is compared with would be read as JSON.
+    branch = Cast(KT("details__git__branch"), TextField())
+    return Event.objects.filter(type=EventType.CAPTURED).annotate(branch=branch)
 
 
 def suggestions(repositories: Sequence[Repository]) -> dict[str, list[str]]:

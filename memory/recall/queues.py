@@ -189,7 +189,8 @@ class Queues:
 
 def _beyond(item: Item, side: str) -> Q:
     since = waiting_since(item)
-    return Q(**{f"valid_from__{side}": since}) | Q(valid_from=since, **{f"key__{side}": item.pk})
+    # The first condition is a plain range, so that the index can serve it.
+    return Q(**{f"valid_from__{side}e": since}) & (~Q(valid_from=since) | Q(**{f"key__{side}": item.pk}))
 
 
 def counts(repositories: Collection[Repository]) -> dict[str, dict[Queue, int]]:

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods
 from memory.actions.rulings import Action, Ruling, vouches_for_code
 from memory.admin.review import controls, receipts, screen, tokens, views
 from memory.admin.review.address import Address, items_for
+from memory.admin.review.headlines import headlines
 from memory.admin.review.receipts import Receipt
 from memory.admin.review.screen import Refusal
 from memory.admin.site import freshen, site
@@ -100,7 +101,7 @@ def _confirmation(
 ) -> HttpResponse:
     in_flight = outbox.in_flight({entry.case.item.repository for entry in entries})
     rows: list[dict[str, Any]] = []
-    for entry in entries:
+    for entry, headline in zip(entries, headlines([entry.case.item for entry in entries]), strict=True):
         case = entry.case
         obstacle = (
             "A change to it is pending."
@@ -111,6 +112,7 @@ def _confirmation(
         shown = {
             "comparisons": screen.comparisons(case) if case.displaced else [],
             "url": address.url(case.item),
+            "headline": headline,
         }
         rows.append({"case": case, "refusal": entry.refusal, "obstacle": obstacle, "token": token} | shown)
     count = sum(bool(row["token"]) for row in rows)

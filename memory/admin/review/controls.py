@@ -76,7 +76,7 @@ def _offered(case: Case, queue: Queue) -> dict[Action, str]:
         return _for_contest(case, item) | anchor
     if item.status == "proposed":
         return {Action.ACCEPT: "Accept", Action.REVISE: "Edit and accept", Action.REJECT: "Reject"} | anchor
-    confirm = {Action.CONFIRM: "Still true" if getattr(item, "drifted", False) else ""}
+    confirm = {Action.CONFIRM: "Confirm" if getattr(item, "drifted", False) else ""}
     if item.trust != Trust.REVIEWED and queue not in (Queue.DRIFTED, Queue.ORPHANED):
         verdicts = {Action.ACCEPT: "Accept", Action.REVISE: "Edit and accept", Action.REJECT: "Reject"}
         return verdicts | confirm | anchor

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from django.http import HttpRequest, HttpResponseRedirect
 
 from memory.actions.rulings import Action, Ruled
+from memory.admin.review.headlines import headlines
 from memory.models import Event, PendingChange
-from memory.pages.labels import title_of
 from memory.recall.queues import Item
 from memory.recall.text import counted, one_line
 
@@ -42,7 +42,7 @@ class Receipt:
 def receipt_of(item: Item, action: Action, ruled: Ruled | None, pending: PendingChange | None) -> Receipt:
     """`ruled` is None if the store is read-only."""
     done, noun = (_OF_REQUESTS if isinstance(item, Event) else _WORDS)[action]
-    title = f"“{one_line(title_of(item), 90)}”"
+    title = f"“{one_line(headlines([item])[0], 90)}”"
     if pending or ruled is None:
         key = item.repository.key(item.record_id if isinstance(item, Event) else item.uid)
         words = f"Your {noun} {title} is pending: {_when(item, pending)}."

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from memory.actions.rulings import Action, Ruling
 from memory.admin.review import controls, receipts, tokens
 from memory.admin.review.address import Address
+from memory.admin.review.headlines import headlines
 from memory.admin.site import shown_repositories, site
 from memory.errors import SidegraphError
 from memory.models import Role
@@ -77,9 +78,12 @@ def _position(address: Address, queues: Queues, item: Item) -> dict[str, Any]:
     is_queued = queues.holds(queue, item)
     before, after = queues.before(queue, item, LISTED_BEFORE), queues.after(queue, item, LISTED_AFTER)
     following = after[0] if after else queues.next_after(queue, item)
+    listed = [*before, *([item] if is_queued else []), *after]
+    headline, *others = headlines([item, *listed])
     return {
         "number": queues.count_before(queue, item) + 1 if is_queued else 0,
-        "listed": [(each, address.url(each)) for each in (*before, *([item] if is_queued else []), *after)],
+        "headline": headline,
+        "listed": list(zip(listed, others, map(address.url, listed), strict=True)),
         "previous_url": address.url(before[-1]) if before else "",
         "next_url": address.url(following) if following else "",
         "here_url": address.url(item),

@@ -23,6 +23,7 @@
     for (const element of all("[data-key]")) element.setAttribute("aria-keyshortcuts", element.dataset.key);
     for (const button of all("[data-select-all]")) button.hidden = false;
     one("[data-shortcuts]").checked = !localStorage.getItem(SHORTCUTS_OFF);
+    showForm(one(".panel:not([hidden])"));
     showSelection();
   }
 
@@ -59,16 +60,22 @@
     scrollTo(0, 0);
   }
 
+  // Beside an open form, a plain acceptance would throw away what was typed.
+  function showForm(shown) {
+    for (const form of all(".panel")) form.hidden = form !== shown;
+    for (const button of all(".verdict-bar button")) button.disabled = Boolean(shown);
+  }
+
   function openForm(id) {
-    for (const form of all(".panel")) form.hidden = form.id !== id;
     const form = document.getElementById(id);
+    showForm(form);
     (form.querySelector("[data-first] input") ?? form.querySelector("textarea, input[type=text]")).focus();
     form.scrollIntoView({ block: "nearest" });
   }
 
   function closeForms() {
     const open = one(".panel:not([hidden])");
-    if (open) open.hidden = true;
+    showForm(null);
     ((open && one(`[data-opens="${open.id}"]`)) ?? one("#item-title")).focus();
   }
 
@@ -123,8 +130,8 @@
     if (event.key === "Escape") return closeForms();
     // Some layouts type a bracket with AltGr, which is reported as Ctrl and Alt.
     if ((isCommand || event.altKey) && !event.getModifierState("AltGraph")) return;
-    // While a form is open, a stray letter must not give another verdict in its place.
-    if (isTyping(event.target) || event.target.closest(".panel") || localStorage.getItem(SHORTCUTS_OFF)) return;
+    // While a form is open, a stray letter must not leave it.
+    if (isTyping(event.target) || one(".panel:not([hidden])") || localStorage.getItem(SHORTCUTS_OFF)) return;
     if (!isBusy() && press(event.key)) event.preventDefault();
   }
 
