@@ -16,7 +16,7 @@ class _WithoutSecrets(forms.TextInput):
     def format_value(self, value: Any) -> str | None:
         """All up to the last `@`, but the plain user name of SSH, and any query could be a secret."""
         text = str(value or "")
-        if not re.fullmatch(r"(ssh://)?[\w.-]+@[^@]*", text):
+        if not re.fullmatch(r"(ssh://[\w.-]+@|[\w.-]+@[\w.-]+:)[^@]*", text):
             text = re.sub(r"(?s)^(\w+://)?.*@", r"\1", text)
         return re.split(r"[?#]", text)[0] or None
 

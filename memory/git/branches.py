@@ -13,6 +13,7 @@ LOCAL, ORIGIN = "refs/heads/", "refs/remotes/origin/"
 _DEFAULTS = (f"{ORIGIN}HEAD", f"{ORIGIN}main", f"{ORIGIN}master", f"{LOCAL}main", f"{LOCAL}master")
 # Comparing two folders of 10,000 files takes git about 10 ms.
 _MOST_PROCESSES, _TIPS_FOR_A_PROCESS = 4, 25
+_SUBMODULE = "160000"
 _FORMAT = "--format=%(HEAD)%00%(objectname)%00%(refname)%00%(symref)"
 
 
@@ -125,7 +126,9 @@ def _by_tip(output: bytes) -> dict[str, dict[str, str]]:
     rest = iter(fields(output))
     for field in rest:
         if field.startswith(":"):
-            files[as_text(next(rest, ""))] = field.split()[3]
+            path, (_, mode, _, blob, *_) = as_text(next(rest, "")), field.split()
+            if mode != _SUBMODULE:
+                files[path] = blob
         else:
             files = added[field] = {}
     return added

@@ -33,6 +33,10 @@ _SETTINGS = {
     "http.lowSpeedTime": "120",
     "push.gpgSign": "false",
 }
+_NOISE = (
+    *("To ", "Done", "!\t", "hint:", "error: failed to push"),
+    *("fatal: Could not read from remote", "Please make sure", "and the repository exists"),
+)
 _SSH = (
     *("BatchMode=yes", "StrictHostKeyChecking=yes", "UpdateHostKeys=no", "ForwardAgent=no"),
     *("ControlPath=none", "ConnectTimeout=20", "ServerAliveInterval=30"),
@@ -156,18 +160,21 @@ def _run(root: Path, access: Access, command: str, *options: str, asked: list[st
         except GitTimeout as late:
             raise Unreachable(late.cause, fix="It is tried again.") from None
         except GitError as error:
-            raise _explained(_without_secrets(error.transcript, access)) from None
+            raise _explained(error.transcript, access) from None
 
 
-def _explained(transcript: str) -> RemoteError:
-    said = _in_one_line(transcript)
+def _explained(transcript: str, access: Access) -> RemoteError:
+    # Of ssh's page about a host's key, one line is not about our temporary file.
+    about_key = re.search(r".*strict checking.*", transcript)
+    said = _in_one_line(_without_secrets(about_key[0] if about_key else transcript, access))
     if rejected := re.search(r"^!\t.*\t\[(remote )?rejected\](.*)", transcript, re.MULTILINE):
         # The remote reports a push that lost a race while it was under way.
         raced = re.search(r"cannot lock ref|failed to lock|incorrect old value|already exists", transcript)
         if not rejected[1] or (raced and "cannot create" not in transcript):
             return Moved("The branch has moved on the remote.", fix="It is tried again.")
+        said = _in_one_line(_without_secrets(transcript + rejected[2], access))
         return Refused(
-            f"The remote refused the push: {_in_one_line(transcript + rejected[2])}",
+            f"The remote refused the push: {said}",
             fix="Let the site's credentials push there, or have it publish for a pull request.",
         )
     for pattern, kind, cause, fix in _CAUSES:
@@ -180,8 +187,7 @@ def _explained(transcript: str) -> RemoteError:
 
 def _in_one_line(transcript: str) -> str:
     """A server writes some of this, so it may hold anything."""
-    noise = ("To ", "Done", "!\t", "hint:", "@@", "Please make sure", "and the repo", "error: failed to push")
-    lines = (line for line in transcript.splitlines() if not line.startswith(noise))
+    lines = (line for line in transcript.splitlines() if not line.startswith(_NOISE))
     text = " ".join(re.sub(r"^((fatal|error|remote): *)+", "", line) for line in lines)
     text = " ".join("".join(each if each.isprintable() else " " for each in text).split())
     return f"{text[:_MESSAGE_CHARACTERS].rstrip('.') or 'no reason was given'}."

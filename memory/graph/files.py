@@ -13,28 +13,45 @@ def stem_of(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0]
 
 
+class Groups:
+    """Some files, sorted in the ways that cost a pass over all of them. Answers can share one."""
+
+    def __init__(self, files: Collection[str]) -> None:
+        self.files = files
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        return self._grouped(2)
+
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(0)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found: set[str] = set()
+        for folder in set(map(folder_of, self.files)):
+            while folder and folder not in found:
+                found.add(folder)
+                folder = folder_of(folder)
+        return found
+
+    def _grouped(self, part: int) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path in self.files:
+            groups.setdefault(path.rpartition("/")[part], []).append(path)
+        return groups
+
+
 class FileIndex:
-    def __init__(self, files: Collection[str], read: Callable[[str], bytes]) -> None:
-        self._files = files
+    def __init__(self, groups: Groups, read: Callable[[str], bytes]) -> None:
+        self._files = groups.files
+        self._groups = groups
         self._read = read
         self._texts: dict[str, str] = {}
 
     def __contains__(self, path: str) -> bool:
         return path in self._files
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return self._grouped(2)
-
-    @cached_property
-    def _by_folder(self) -> dict[str, list[str]]:
-        return self._grouped(0)
-
-    def _grouped(self, part: int) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for path in self._files:
-            groups.setdefault(path.rpartition("/")[part], []).append(path)
-        return groups
 
     def text(self, path: str) -> str:
         """The content of a project file such as `go.mod`."""
@@ -44,12 +61,12 @@ class FileIndex:
 
     def ending(self, tail: str) -> list[str]:
         """The files whose paths end with these whole segments."""
-        named = self._by_name.get(tail.rpartition("/")[2], [])
+        named = self._groups.by_name.get(tail.rpartition("/")[2], [])
         ending = f"/{tail}"
         return sorted(path for path in named if path.endswith(ending) or path == tail)
 
     def within(self, folder: str, suffix: str) -> list[str]:
-        return sorted(path for path in self._by_folder.get(folder, []) if path.endswith(suffix))
+        return sorted(path for path in self._groups.by_folder.get(folder, []) if path.endswith(suffix))
 
     def first(self, base: str, endings: Iterable[str]) -> list[str]:
         """The first of these files that exists, if any does."""

@@ -22,7 +22,7 @@ class _Bindings(NamedTuple):
 class Resolver:
     def __init__(self, tree: WorkingTree) -> None:
         self._tree = tree
-        self._files = FileIndex(tree.files, tree.read)
+        self._files = FileIndex(tree.groups, tree.read)
         self._outlines: dict[str, Outline] = {}
         self._bindings: dict[str, _Bindings] = {}
         self._modules: dict[tuple[str, str], list[str]] = {}

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from memory import limits
+from memory.graph.files import Groups
 from memory.graph.graphify import Graphify
 from memory.graph.parses import Parses, Source
 from memory.graph.symbols import Outline, Symbol
@@ -41,17 +41,18 @@ class WorkingTree:
         *,
         blobs: dict[str, str] | None = None,
         graphify: Graphify | None = None,
+        groups: Groups | None = None,
     ) -> None:
         self.root = root
         self.files = files  # Tracked or not ignored, without the store.
+        self.groups = groups or Groups(files)
         self.parses = parses
         self.graphify = graphify
         self._blobs = blobs if blobs is not None else {}
 
-    @cached_property
+    @property
     def folders(self) -> set[str]:
-        parents = {path.rpartition("/")[0] for path in self.files} - {""}
-        return parents.union(*map(folders_of, parents))
+        return self.groups.folders
 
     def read(self, path: str) -> bytes:
         """A file's content, cut just past the parse limit. Empty for a link, or what cannot be read."""

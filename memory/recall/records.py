@@ -17,7 +17,7 @@ from memory.store.layout import ID
 from memory.store.secrets import redacted
 from memory.sync import anchors as anchoring
 from memory.sync import freshness, inbound
-from memory.sync.code import Code
+from memory.sync.code import Code, policy_of
 from memory.sync.tables import among
 
 
@@ -54,8 +54,9 @@ def list_records(repository: Repository, *, statuses: Collection[str] = ()) -> Q
 
 def show(repository: Repository, uid: str) -> Json:
     """A record object with its evidence, successors and events, and the diff behind each drift."""
-    code = freshness.fresh(repository, everything=True)
-    return in_full(code, get(repository, uid))
+    return freshness.steadily(
+        repository, lambda: in_full(freshness.fresh(repository, everything=True), get(repository, uid))
+    )
 
 
 def in_full(code: Code, record: Record) -> Json:
@@ -177,7 +178,7 @@ def problems(repository: Repository) -> list[Json]:
 
 def problem_objects(repository: Repository, found: Iterable[tuple[str, str]]) -> list[Json]:
     causes = sorted(found)
-    if cause := config.load(repository.store_path).problem:
+    if cause := policy_of(repository).problem:
         causes.append((config.FILE, cause))
     folder = repository.store_prefix or repository.store
     return [{"path": f"{folder}/{path}", "cause": redacted(cause)} for path, cause in causes]

@@ -1,6 +1,7 @@
 """A checkout's code graph as one answer sees it. Files are parsed when the answer first needs them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ from django.db import transaction
 
 from memory import progress, system
 from memory.graph import edges
+from memory.graph.files import Groups
 from memory.graph.graphify import Graphify
 from memory.graph.parses import Parses, Source
 from memory.graph.places import Place
@@ -22,6 +24,7 @@ from memory.store import config
 from memory.store.encoding import Json, storable
 from memory.sync import listing as listings
 from memory.sync import tables
+from memory.sync.listing import Listing
 from memory.sync.memos import DatabaseCache
 
 # So few unparsed files are simply parsed; among more, a text search picks those that can matter.
@@ -64,6 +67,40 @@ def is_at_rest(repository: Repository) -> bool:
     return repository.is_hosted and _held_back.get() is None
 
 
+class _Lookups:
+    """What takes a pass over all of a listing's files."""
+
+    def __init__(self, listing: Listing) -> None:
+        self.listing = listing
+        self.groups = Groups(listing.blobs.keys())
+
+    @cached_property
+    def paths_by_key(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path, key in self.listing.parse_keys.items():
+            paths[key].append(path)
+        return dict(paths)
+
+
+_lookups: dict[str, _Lookups] = {}
+
+
+def _lookups_for(repository: Repository, listing: Listing) -> _Lookups:
+    """A site's answers share them until the next sync. A branch has too few files to be worth it."""
+    kept = _lookups.get(repository.pk)
+    if kept is None or kept.listing is not listing:
+        kept = _Lookups(listing)
+        if repository.is_hosted and not repository.parent_id:
+            _lookups[repository.pk] = kept
+    return kept
+
+
+def policy_of(repository: Repository) -> config.Config:
+    return (
+        config.Config(**repository.policy) if is_at_rest(repository) else config.load(repository.store_path)
+    )
+
+
 class Code:
     def __init__(
         self, repository: Repository, *, everything: bool = False, paths: Collection[str] = ()
@@ -71,19 +108,20 @@ class Code:
         self.repository = repository
         self.cache = _held_back.get() or DatabaseCache()
         self._is_at_rest = is_at_rest(repository)
+        self.config = policy_of(repository)
         if self._is_at_rest:
-            self.config = config.Config(**repository.policy)
             self.listing, self.is_verified = listings.remembered(repository), True
             has_graphify = repository.tree_marks.get("graphify", system.MISSING) != system.MISSING
         else:
-            self.config = config.load(repository.store_path)
             self.listing, self.is_verified = listings.current(repository, everything=everything, paths=paths)
             has_graphify = listings.graphify_file(repository).is_file()
+        self._lookups = _lookups_for(repository, self.listing)
         self.tree = WorkingTree(
             repository.root_path,
             self.listing.blobs.keys(),
             Parses(self.cache),
             blobs=self.listing.blobs,
+            groups=self._lookups.groups,
             graphify=Graphify(listings.graphify_file(repository)) if has_graphify else None,
         )
 
@@ -149,9 +187,10 @@ class Code:
         if waiting:
             self.index(waiting)
         keys = {key for (key,) in tables.select(Term, ["parse_key"], "term", map(storable, terms))}
-        return sorted(
-            path for path, key in self.listing.parse_keys.items() if key in keys and self.is_graphed(path)
-        )
+        if self._lookups.listing is not self.listing:
+            self._lookups = _Lookups(self.listing)
+        found = (path for key in keys for path in self._lookups.paths_by_key.get(key, ()))
+        return sorted(filter(self.is_graphed, found))
 
     def named(self, name: str) -> list[Place]:
         """Every symbol, in any file, that a typed name can mean. Exact names hide looser matches."""

@@ -6,8 +6,11 @@ A hosted repository changes only when its job has mirrored it, so there one quer
 import hashlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TypeVar
+
+from django.conf import settings
 
 from memory.errors import NotFound, StoreUnavailable
 from memory.models import Binding, Repository
@@ -18,6 +21,15 @@ from memory.store.layout import ID, Folder, Key, Project, find_project
 from memory.sync import anchors, inbound
 from memory.sync.code import Code, is_at_rest
 from memory.sync.tables import select
+
+Answer = TypeVar("Answer")
+
+_ATTEMPTS = 3
+
+
+def clones_folder() -> Path:
+    """Where a team site keeps the repositories that it hosts."""
+    return Path(settings.SIDEGRAPH_HOME).resolve() / "hosted"
 
 
 def open_repository(start: Path | str, *, store: str = "") -> Repository:
@@ -31,6 +43,11 @@ def register(project: Project) -> Repository:
     root, store = str(project.root), os.path.normpath(project.store)
     if storable(root + store) != root + store:
         raise StoreUnavailable(f"The path {storable(store)} is not valid UTF-8.", fix="Rename the folder.")
+    if project.root.is_relative_to(clones_folder()):
+        raise StoreUnavailable(
+            "This is the team site's own clone, and its next sync would undo whatever is written here.",
+            fix="Use the site's pages, or a clone of your own.",
+        )
     name = re.sub(r"[^a-z0-9]+", "-", project.root.name.lower()).strip("-")[:24] or "repo"
     slug = f"{name}-{hashlib.sha256(repr((root, store)).encode()).hexdigest()[:10]}"
     values = {"name": project.root.name or root, "root": root, "store": store}
@@ -61,6 +78,15 @@ def fresh(
     if is_at_rest(repository):
         return Code(repository)
     return anchors.located(repository, everything=everything, paths=paths)
+
+
+def steadily(repository: Repository, read: Callable[[], Answer]) -> Answer:
+    """An answer of several queries is made again if a hosted repository's sync ended among them."""
+    for _ in range(_ATTEMPTS):
+        answer = read()
+        if not (is_at_rest(repository) and _reload(repository)):
+            break
+    return answer
 
 
 def _reload(repository: Repository) -> bool:

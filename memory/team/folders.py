@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from django.conf import settings
-
 from memory.models import Repository
 from memory.store.layout import DEFAULT_NAME
+from memory.sync.freshness import clones_folder
 
 
 def folder_of(slug: str) -> Path:
     """It holds a repository's clone, and its branches' work trees."""
-    return Path(settings.SIDEGRAPH_HOME).resolve() / "hosted" / slug
+    return clones_folder() / slug
 
 
 def place_of(slug: str, parent: str | None = None) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory.models import Remote, Repository
+from memory.models import Record, Remote, Repository
 from memory.team import hosting, mirroring
 from tests.support.checkout import SHOP, Checkout
 from tests.support.git import GitRepo
@@ -13,6 +13,10 @@ def bare_remote(folder):
     bare = GitRepo(folder.resolve())
     bare.git("init", "-q", "--bare", "-b", "main")
     return bare
+
+
+def titles(repository):
+    return sorted(Record.objects.filter(repository=repository).values_list("title", flat=True))
 
 
 class Hosted:

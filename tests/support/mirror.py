@@ -1,5 +1,7 @@
 """Comparing the mirror, as many small updates left it, with one built from the files alone."""
 
+import re
+
 from django.db import transaction
 
 from memory import models
@@ -17,7 +19,7 @@ def dump(repository):
     for model in _TABLES:
         rows = model.objects.filter(repository=repository).values()
         texts = (repr({name: value for name, value in row.items() if name != "id"}) for row in rows)
-        tables[model.__name__] = sorted(text.replace(repository.pk, "") for text in texts)
+        tables[model.__name__] = sorted(re.sub(rf"'{repository.pk}(?=[.'])", "'", text) for text in texts)
     return tables
 
 
