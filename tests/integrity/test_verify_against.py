@@ -1,8 +1,8 @@
 """`verify --against`: the gate for pull requests."""
 
 import json
-import re
 import os
+import re
 import shutil
 
 import pytest
