@@ -100,7 +100,7 @@ def retry(repository: Repository, number: int) -> PendingChange:
 def forget(repository: Repository, number: int) -> PendingChange:
     """Drop the copy of a published change, so that rewriting history to remove it does not bring it back."""
     with _held(repository, number) as change:
-        if not (change.landed_at or change.is_reverted):
+        if not change.landed_at:
             raise Conflict(f"Change {number} is not in the default branch.", fix="Withdraw it instead.")
         PendingChange.objects.filter(pk=number).delete()
         audit("change forgotten", change.summary, repository=change.repository)

@@ -13,10 +13,8 @@ from memory.admin.base import MirrorAdmin, RepositoryFilter
 from memory.admin.site import site
 from memory.errors import SidegraphError
 from memory.models import PendingChange, Repository, Role
-from memory.pages.text import visible
 from memory.recall import access
 from memory.recall.text import counted
-from memory.templatetags.pages import ago
 
 _MOST_AT_ONCE = 200
 _MOST_REFUSALS_SHOWN = 5
@@ -24,12 +22,12 @@ _MOST_REFUSALS_SHOWN = 5
 
 @admin.register(PendingChange, site=site)
 class PendingChangeAdmin(MirrorAdmin):
-    list_display = ["id", "what", "standing", "by", "given", "repository"]
+    list_display = ["headline", "repository"]
     list_display_links = None
     list_filter = [RepositoryFilter, "state"]
     search_fields = ["summary", "title", "author"]
-    ordering = ["-id"]
-    fields = ["summary", "title", "author", "created_at", "standing"]
+    ordering = ["-pk"]
+    fields = ["headline"]
     actions = ["retry", "withdraw", "forget"]
     when_empty = "Nothing is on its way to the files. A verdict shows here until it is written or published."
 
@@ -55,7 +53,7 @@ class PendingChangeAdmin(MirrorAdmin):
             _for_each(request, queryset, outbox.withdraw, Role.REVIEWER, "Withdrew {}.")
             return None
         effect = "They will never reach the files. A record that one of them would have created is lost."
-        return _ask(request, queryset, "withdraw", effect)
+        return _ask(request, queryset, "withdraw", effect, lambda change: change.can_be_withdrawn)
 
     @admin.action(description="Forget the selected published changes", permissions=["administer"])
     def forget(self, request: HttpRequest, queryset: QuerySet[PendingChange]) -> HttpResponse | None:
@@ -66,31 +64,28 @@ class PendingChangeAdmin(MirrorAdmin):
             "Their commits stay. The site drops its own copy, and will not publish them again after a "
             "force-push. Do this before you rewrite history to remove a secret."
         )
-        return _ask(request, queryset, "forget", effect)
+        return _ask(request, queryset, "forget", effect, lambda change: change.landed_at is not None)
 
-    @admin.display(description="Change", ordering="summary")
-    def what(self, change: PendingChange) -> str:
-        return render_to_string("admin/memory/change_subject.html", {"change": change})
-
-    @admin.display(description="State", ordering="state")
-    def standing(self, change: PendingChange) -> str:
-        return render_to_string("admin/memory/change_state.html", {"change": change, "brief": True})
-
-    @admin.display(ordering="author")
-    def by(self, change: PendingChange) -> Any:
-        return visible(change.author)
-
-    @admin.display(ordering="created_at")
-    def given(self, change: PendingChange) -> Any:
-        return ago(change.created_at)
+    @admin.display(description="Change")
+    def headline(self, change: PendingChange) -> str:
+        """One cell, so that on a phone the state is not off the screen."""
+        return render_to_string("admin/memory/change_summary.html", {"change": change})
 
 
-def _ask(request: HttpRequest, changes: QuerySet[PendingChange], action: str, effect: str) -> HttpResponse:
-    shown = list(changes[:_MOST_AT_ONCE])
+def _ask(
+    request: HttpRequest,
+    selected: QuerySet[PendingChange],
+    action: str,
+    effect: str,
+    suits: Callable[[PendingChange], bool],
+) -> HttpResponse:
+    changes = list(selected)
+    suitable = list(filter(suits, changes))
     context = {
-        "title": f"{action.capitalize()} {counted(len(shown), 'change')}?",
-        "changes": shown,
-        "left_out": changes.count() - len(shown),
+        "title": f"{action.capitalize()} {counted(len(suitable[:_MOST_AT_ONCE]), 'change')}?",
+        "changes": suitable[:_MOST_AT_ONCE],
+        "beyond_limit": len(suitable[_MOST_AT_ONCE:]),
+        "unsuitable": len(changes) - len(suitable),
         "action": action,
         "effect": effect,
     }

@@ -10,7 +10,7 @@ from memory.models.repository import Repository
 class Changes(models.QuerySet["PendingChange"]):
     def unlanded(self) -> "Changes":
         """Those that the files lack. On a team site, the files are those of the default branch."""
-        return self.filter(landed_at=None, is_reverted=False)
+        return self.filter(landed_at=None)
 
     def under_way(self) -> "Changes":
         """Those that will reach the files with nobody's help, once the remote takes them."""
@@ -86,6 +86,12 @@ class PendingChange(models.Model):
     @property
     def is_in_pull_request(self) -> bool:
         return self.published_to == VERDICTS_BRANCH and not (self.landed_at or self.is_reverted)
+
+    @property
+    def record_id(self) -> str:
+        """The first of its records that is in the files, and so has a page."""
+        exist = self.landed_at and not self.is_reverted
+        return next((uid for uid in self.about if exist or uid not in self.new_ids), "")
 
     @property
     def can_be_withdrawn(self) -> bool:

@@ -39,7 +39,7 @@ def test_it_shows_where_each_change_stands_and_only_a_reviewer_of_that_repositor
     for client in (reader, stranger):
         act(client, "withdraw", pending, confirmed="yes")
     act(reviewer, "forget", published, confirmed="yes")
-    assert "Withdraw 2 changes?" in act(reviewer, "withdraw", pending, published)
+    assert "Withdraw 1 change?" in act(reviewer, "withdraw", pending, published)
     assert PendingChange.objects.count() == 3
 
     page = act(reviewer, "withdraw", pending, published, confirmed="yes")
