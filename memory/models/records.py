@@ -159,6 +159,7 @@ class Record(Ratifiable):
             models.Index(fields=["repository", "repeat_key"]),
             models.Index(fields=["repository", "supersedes"]),
             models.Index(fields=["repository", "status", "valid_from"]),
+            models.Index(fields=["repository", "valid_from", "key"], name="record_order"),
             models.Index(fields=["repository"], condition=models.Q(scope="global"), name="record_global"),
             # Rows are wide. With this, session start counts and compares them without reading one.
             models.Index(
