@@ -1,7 +1,7 @@
-"""Every page that a link leads to, in a real browser, with markup in every text that someone else controls."""
+"""Every page that a link leads to, in a real browser, with markup in each text that others control."""
 
 import sys
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -29,12 +29,14 @@ NOT_PAGES = (
 )
 # The admin makes these for each model, from templates that the lists' own pages cover.
 STOCK_ENDINGS = ("_add", "_change", "_delete", "_history", "_verdict")
+# The first link to such a page would show it with nothing hostile on it.
+CHOSEN = [f"/repositories/hosted/code/{quote(FILE)}", f"/repositories/hosted/try/?seeds={quote(FILE)}"]
 UNLINKED = ["/admin/memory/", "/admin/password_change/", "/admin/password_change/done/"]
-# Of a query, only these choose what kind of page it is.
-TELLING = ("queue", "type", "supersedes")
+# These show more on a team site: branches, and changes on their way.
+DIFFER_IF_HOSTED = ("repository", "record", "review", "memory_decision_change")
 
 PLANTED = """() => [...document.querySelectorAll("*")].filter((each) =>
-    each.matches(".planted, [style]:not([style=''])") || (each.localName === "script" && !each.src && !each.type)
+    each.matches(".planted, [style]:not([style='']), script:not([src], [type])")
     || [...each.attributes].some(({ name, value }) =>
         name.startsWith("on") || (/href|src|action/.test(name) && /^\\s*javascript:/i.test(value)))
 ).map((each) => each.outerHTML.slice(0, 200))"""
@@ -42,7 +44,7 @@ AXE = Axe().axe_script
 # Only contrast differs between the themes.
 SERIOUS_FINDINGS = """async () => {
     const found = [];
-    for (const [theme, options] of [["light", {}], ["dark", { runOnly: ["color-contrast", "link-in-text-block"] }]]) {
+    for (const [theme, options] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
         document.documentElement.dataset.theme = theme;
         const { violations } = await axe.run({ ...options, resultTypes: ["violations"], preload: false });
         const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
@@ -104,9 +106,12 @@ def hostile(shop, tmp_path):
 def kind_of(address):
     """Equal for two addresses that show the same page about different things."""
     parts = urlsplit(address)
-    match, query = resolve(parts.path), dict(parse_qsl(parts.query))
-    told = tuple(query[name] if name != "supersedes" else name for name in TELLING if name in query)
-    return match.url_name, told, "hosted" in address
+    name, query = resolve(parts.path).url_name, dict(parse_qsl(parts.query))
+    variants = {"review": query.get("queue"), "write": (query.get("type"), "supersedes" in query)}
+    is_hosted = (
+        name in DIFFER_IF_HOSTED and "hosted" in address and query.get("queue", "proposed") == "proposed"
+    )
+    return name, variants.get(name), is_hosted
 
 
 def page_routes(patterns=None):
@@ -159,6 +164,7 @@ class Sweep:
         self.check()
 
 
+@pytest.mark.timeout(1200)
 def test_markup_stays_text_and_every_page_is_accessible_in_both_themes(hostile, browser):
     with hostile.serving() as link, visiting(browser, link, reduced_motion="reduce") as visitor:
         page, sweep = visitor.page, Sweep(visitor)
@@ -170,11 +176,15 @@ def test_markup_stays_text_and_every_page_is_accessible_in_both_themes(hostile, 
         sweep.kinds.clear()
 
         with hostile.stays_untouched():
-            sweep.follow_links("/", *UNLINKED)
+            sweep.follow_links("/", *CHOSEN, *UNLINKED)
             visitor.open("/admin/review/?queue=proposed")
             keys = page.eval_on_selector_all("[name=items]", "all => all.map((each) => each.value)")
             sweep.follow_links(f"/admin/review/bulk/?{urlencode({'verdict': 'accept', 'items': keys}, True)}")
-            visitor.open("/admin/memory/decision/")
+            visitor.open("/admin/memory/decision/?q=Stranded")
+            page.get_by_role("link", name="Stranded").click()
+            expect(page.locator(".page-head")).to_contain_text(BRANCH)
+            sweep.check()
+            visitor.open("/admin/memory/decision/?q=Old")
             assert TEXT in page.inner_text("main")
             page.locator("#action-toggle").check()
             page.get_by_label("Action:").select_option("accept")

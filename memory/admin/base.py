@@ -17,6 +17,10 @@ _LONGEST_SEARCH = 500
 _PLAIN_LOOKUPS = ("exact", "isnull", "gte", "lt")
 
 
+def search_words(typed: str) -> list[str]:
+    return typed[:_LONGEST_SEARCH].split()[:MOST_SEARCH_WORDS]
+
+
 class RepositoryFilter(admin.SimpleListFilter):
     title = parameter_name = "repository"
 
@@ -33,12 +37,12 @@ class BoundedAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        words = search_term[:_LONGEST_SEARCH].split()[:MOST_SEARCH_WORDS]
-        return super().get_search_results(request, queryset, " ".join(words))
+        return super().get_search_results(request, queryset, " ".join(search_words(search_term)))
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """No regular expression from an address reaches the database."""
         _, is_qualified, last = lookup.rpartition("__")
         return (not is_qualified or last in _PLAIN_LOOKUPS) and super().lookup_allowed(lookup, value, request)

@@ -45,7 +45,7 @@ class Anchors(forms.Field):
     widget = forms.MultipleHiddenInput
 
     def to_python(self, value: Any) -> list[str]:
-        return list(dict.fromkeys(text.strip() for text in value or () if text.strip()))
+        return _distinct(value)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return set(initial or ()) != set(self.to_python(data))
@@ -61,7 +61,7 @@ class RecordForm(forms.Form):
 
     def __init__(self, data: Any, *, old: Record | None, initial: dict[str, Any]) -> None:
         self.old = old
-        super().__init__(data, initial=initial | (self._values_of(old) if old else {}), label_suffix="")
+        super().__init__(data, initial=initial | (self._initial_from(old) if old else {}), label_suffix="")
 
     def main_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.MAIN]
@@ -74,7 +74,7 @@ class RecordForm(forms.Form):
 
     def typed_anchors(self) -> list[str]:
         """With room for one more."""
-        return [*self.fields["anchors"].to_python(self["anchors"].value())[: limits.ANCHORS + 1], ""]
+        return [*_distinct(self["anchors"].value())[: limits.ANCHORS + 1], ""]
 
     def clean(self) -> None:
         if self.old and self.old.is_open and not self.has_changed():
@@ -87,13 +87,13 @@ class RecordForm(forms.Form):
     def draft(self) -> DecisionDraft | FactDraft:
         raise NotImplementedError
 
-    def _common(self) -> dict[str, Any]:
+    def _values(self, **own: Any) -> dict[str, Any]:
         # With none named, the old record's are taken over, the lost ones too.
         is_kept = self.old and "anchors" not in self.changed_data
         anchors = [] if is_kept else [Ref.read(text) for text in self.cleaned_data["anchors"]]
-        return self.cleaned_data | {"anchors": anchors, "supersedes": self.old.uid if self.old else ""}
+        return self.cleaned_data | {"anchors": anchors, "supersedes": self.old.uid if self.old else ""} | own
 
-    def _values_of(self, old: Record) -> dict[str, Any]:
+    def _initial_from(self, old: Record) -> dict[str, Any]:
         anchors = records.anchors_by_record([old.key])[old.key]
         places = [str(anchor.place) for anchor in anchors]
         return texts_of(old) | {"anchors": places, "drift_when": old.drift_when}
@@ -116,11 +116,11 @@ class DecisionForm(RecordForm):
     field_order = ["rejected", "consequences", "layer", "tags", "initiative"]
 
     def draft(self) -> DecisionDraft:
-        return DecisionDraft(**self._common() | {"tags": _listed(self.cleaned_data["tags"])})
+        return DecisionDraft(**self._values(tags=_listed(self.cleaned_data["tags"])))
 
-    def _values_of(self, old: Record) -> dict[str, Any]:
+    def _initial_from(self, old: Record) -> dict[str, Any]:
         labels = [label.partition(":")[::2] for label in dossier.labels_of(old)]
-        return super()._values_of(old) | {
+        return super()._initial_from(old) | {
             "title": " ".join(old.title.split()),
             "tags": ", ".join(name for kind, name in labels if kind == "tag"),
             "initiative": next((name for kind, name in labels if kind == "initiative"), ""),
@@ -139,17 +139,19 @@ class FactForm(RecordForm):
     def draft(self) -> FactDraft:
         referent = (self.old and self.old.referent) or {}
         digest = referent["digest"] if referent.get("url") == self.cleaned_data["url"] else ""
-        return FactDraft(
-            **self._common() | {"supports": _listed(self.cleaned_data["supports"]), "url_digest": digest}
-        )
+        return FactDraft(**self._values(supports=_listed(self.cleaned_data["supports"]), url_digest=digest))
 
-    def _values_of(self, old: Record) -> dict[str, Any]:
+    def _initial_from(self, old: Record) -> dict[str, Any]:
         own = {"supports": ", ".join(old.supports), "url": (old.referent or {}).get("url", "")}
-        return super()._values_of(old) | own
+        return super()._initial_from(old) | own
 
 
 def _listed(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
+    return _distinct(text.split(","))
+
+
+def _distinct(texts: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(text.strip() for text in texts or () if text.strip()))
 
 
 FORMS: dict[str, type[RecordForm]] = {"decision": DecisionForm, "fact": FactForm}

@@ -15,8 +15,10 @@ from memory.pages.text import visible
 
 
 def _record_links(records: list[Record]) -> str:
-    links = ((labels.url_of(record), visible(record.title), record.status) for record in records)
-    return format_html_join("", '<div><a href="{}">{}</a> ({})</div>', links)
+    links = (
+        (labels.url_of(record), visible(record.title), labels.badge(record.status)) for record in records
+    )
+    return format_html_join("", '<div><a href="{}">{}</a> {}</div>', links)
 
 
 @admin.register(Entity, site=site)
@@ -39,14 +41,15 @@ class BindingAdmin(MirrorAdmin):
     list_display_links = None
     list_filter = [RepositoryFilter, "tier", "relation"]
     search_fields = ["record__title", "entity__canonical_name", "entity__file_path"]
+    list_select_related = ()
     ordering = ["-record_id"]
     borrowed_by = "record_id"
     when_empty = "A binding appears when a record is anchored to code, or given a tag."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        # The join omits a binding whose record or entity is absent; the filter makes the count agree.
-        rows = super().get_queryset(request).select_related("record", "entity")
-        return rows.filter(record__uid__gt="", entity__uid__gt="")
+        # After a partial merge, a binding's record or entity can be absent.
+        rows = super().get_queryset(request).prefetch_related("record", "entity")
+        return rows.filter(record__in=Record.objects.values("pk"), entity__in=Entity.objects.values("pk"))
 
     @admin.display(description="record")
     def bound_record(self, binding: Binding) -> str:

@@ -9,7 +9,6 @@ from memory.errors import NotFound
 from memory.models import Anchor
 from memory.pages.text import spelled_out
 from memory.recall import access, drift, symbols
-from memory.recall.text import counted
 
 
 @site.page("symbols/", name="symbols")
@@ -20,9 +19,8 @@ def suggest_anchors(request: HttpRequest) -> HttpResponse:
         {"value": str(place), "label": spelled_out(str(place)), "kind": kind} for place, kind in found.best
     ]
     note = "More match: keep typing." if found.has_more else "" if results else "Nothing matches."
-    if found.unparsed:
-        freshness.request_refresh(repository)
-        note += f" The symbols of {counted(found.unparsed, 'file')} are still being read."
+    if not found.is_complete and freshness.is_being_parsed(repository):
+        note += " The code is still being read, so some symbols may be missing."
     return JsonResponse({"results": results, "note": note.strip()})
 
 

@@ -3,14 +3,15 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
+from django.utils.text import smart_split
 
-from memory.admin.base import RepositoryFilter
-from memory.admin.site import site
+from memory.admin.base import RepositoryFilter, search_words
+from memory.admin.site import shown_repositories, site
 from memory.admin.verdicts import VerdictAdmin
-from memory.models import Decision, Domain, Event, Fact, Record
+from memory.models import Anchor, Decision, Domain, Event, Fact, Record
 from memory.models.records import Ratifiable
 from memory.pages import labels
 from memory.pages.text import visible
@@ -62,12 +63,22 @@ class RatifiableAdmin(VerdictAdmin):
 
 class RecordAdmin(RatifiableAdmin):
     ordering = ["-valid_from"]
-    search_fields = ["=uid", "title", "author", "anchors__path", "anchors__name"]
+    search_fields = ["title", "author"]
     search_help_text = "Search the text, an author, an id, or an anchor's path or name"
     when_empty = "Add the first one under Write, or connect an agent with `sidegraph install`."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).prefetch_related("anchors")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        """A join with the anchors would search each record's text once for each of them."""
+        anchors = Anchor.objects.filter(repository__in=shown_repositories(request))
+        for word in smart_split(" ".join(search_words(search_term))):
+            word = word.strip('"')
+            on_code = anchors.filter(Q(path__icontains=word) | Q(name__icontains=word)).values("record_id")
+            in_text = [Q((f"{name}__icontains", word)) for name in self.search_fields]
+            queryset = queryset.filter(Q(*in_text, uid__iexact=word, _connector=Q.OR) | Q(pk__in=on_code))
+        return queryset, False
 
     @admin.display(description="code")
     def code(self, record: Record) -> str:

@@ -105,7 +105,8 @@ class Site(admin.AdminSite):
             except NotAllowed as refusal:
                 raise PermissionDenied(str(refusal)) from None
 
-        return self.admin_view(guarded)
+        protected: View = self.admin_view(guarded)
+        return protected
 
     def page(self, route: str, *, name: str) -> Callable[[View], View]:
         """Register a view at /admin/ROUTE, as `admin:NAME`."""

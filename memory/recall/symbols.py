@@ -26,7 +26,7 @@ class Suggestion(NamedTuple):
 class Suggestions(NamedTuple):
     best: list[Suggestion]
     has_more: bool
-    unparsed: int  # Source files whose symbols are not known yet.
+    is_complete: bool  # Whether every source file has been parsed.
 
 
 def suggest(repository: Repository, typed: str) -> Suggestions:
@@ -44,7 +44,7 @@ def suggest(repository: Repository, typed: str) -> Suggestions:
         if name and "/" not in name:
             found += _symbols(files, _defining(repository, name), name)
     best = heapq.nsmallest(MOST, found, key=lambda suggestion: _rank(suggestion.place, name))
-    return Suggestions(best, len(found) > MOST, len(files.unparsed_sources))
+    return Suggestions(best, len(found) > MOST, bool(files.stamps) and not files.unparsed_sources)
 
 
 def _paths(files: listing.Listing, part: str) -> Iterator[Suggestion]:

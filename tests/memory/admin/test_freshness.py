@@ -5,11 +5,12 @@ import threading
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from memory import system
 from memory.actions import upkeep
 from memory.admin import freshness
-from memory.models import Record, TaskRun
+from memory.models import Record, TaskRun, Term
 from memory.sync import glance, listing
 from memory.tasks import background
 from tests.support import made_up_store
@@ -85,6 +86,19 @@ def test_an_anchor_that_has_yet_to_be_followed_is_not_shown_as_unchanged(shop, a
 
     assert NOTICE in page and "not checked yet" in page
     assert list(TaskRun.objects.values_list("job", "state")) == [("refresh", "queued")]
+
+
+def test_suggestions_parse_nothing_and_say_when_symbols_may_be_missing(shop, admin_client, jobs_wait):
+    shop.configure('[graph]\nignore = ["shop/cart.py"]\n')
+    address = f"/admin/symbols/?repository={shop.repository.pk}&q=charge"
+    assert "still being read" in admin_client.get(address).json()["note"] and not Term.objects.exists()
+
+    upkeep.refresh(shop.repository)
+    admin_client.get(address)
+    TaskRun.objects.update(state="done", ended_at=timezone.now())
+
+    answer = admin_client.get(address).json()
+    assert (answer["results"][0]["value"], answer["note"]) == (CHARGE, "")
 
 
 def test_a_page_does_not_wait_for_another_writer(shop, admin_client, jobs_wait):

@@ -68,6 +68,7 @@ def test_a_secret_in_tracked_code_is_blanked_and_the_lines_keep_their_numbers(sh
     lines = excerpt(shop.repository, Place("keys.txt")).lines
 
     assert "hunter2" not in str(lines) and "body" not in str(lines) and lines[-1] == (5, "after")
+    assert "body" not in str(excerpt(shop.repository, Place("keys.txt"), first=3).lines)
 
 
 @pytest.mark.parametrize(
