@@ -77,11 +77,11 @@ def is_being_parsed(repository: Repository) -> bool:
     """Asks for a refresh once for each state of the checkout, since files that are ignored stay unparsed."""
     if _asked_to_parse.get(repository.pk) != repository.tree_version:
         _asked_to_parse[repository.pk] = repository.tree_version
-        _request_refresh(repository)
+        request_refresh(repository)
     return TaskRun.objects.filter(repository=repository, job=TaskRun.Job.REFRESH, ended_at=None).exists()
 
 
-def _request_refresh(repository: Repository) -> TaskRun:
+def request_refresh(repository: Repository) -> TaskRun:
     # Importing Celery is slow, and most visits queue nothing.
     from memory.tasks import runs
 
@@ -94,7 +94,7 @@ def _catch_up(request: HttpRequest, checkouts: list[Repository], behind: set[str
     waiting, has_run = _kept(request, "catching_up", set()), False
     wanted = (behind | glance.with_stale_anchors(checkouts)) - waiting
     for repository in (each for each in checkouts if each.pk in wanted):
-        if _request_refresh(repository).state == TaskRun.State.DONE:
+        if request_refresh(repository).state == TaskRun.State.DONE:
             repository.refresh_from_db()
             has_run = True
         else:
@@ -105,7 +105,7 @@ def _catch_up(request: HttpRequest, checkouts: list[Repository], behind: set[str
 def _look_in_full_now_and_then(repository: Repository) -> None:
     last = _full_looks.get(repository.pk)
     if last is None or time.monotonic() - last > SECONDS_BETWEEN_FULL_LOOKS:
-        _request_refresh(repository)
+        request_refresh(repository)
 
 
 def _kept(request: HttpRequest, name: str, empty: Any) -> Any:
