@@ -71,8 +71,7 @@ class AnnotatedFile:
         self.page = Paginator(starts, 1).get_page(page or bisect_right(starts, self.wanted_line) or 1)
         self.beside = [each for each in self.placed if each.page == self.page.number]
         first, end = [*starts, length + 1][self.page.number - 1 : self.page.number + 1]
-        self._code = excerpt(repository, Place(path), end - 1)
-        del self._code.lines[: first - 1]
+        self._code = excerpt(repository, Place(path), end - first, first=first)
         self.span, self.length = (first, end - 1), length
         _load([(self.beside, ROOM_BESIDE), (self.unplaced, ROOM_BELOW), (self.above, ROOM_BELOW)])
 

@@ -49,4 +49,9 @@ def test_from_the_treemap_to_a_file_its_record_and_what_an_agent_is_given(instal
         page.get_by_role("link", name="on that code: Cents are whole").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Cents are whole")
 
+        visitor.open("/admin/memory/taskrun/?state__exact=done")
+        for job in ("Graph refresh", "Health snapshot", "Maps"):
+            expect(page.locator("#result_list")).to_contain_text(job)
+        check()
+
     assert installed.status() == [] and given.strip() == installed.run("context", CHARGE).strip()
