@@ -69,9 +69,10 @@ class RemoteForm(forms.Form):
     forget_credentials = forms.BooleanField(label="Forget the stored credentials", required=False)
 
     def __init__(self, data: QueryDict | None, remote: Remote | None, *, runs_the_site: bool) -> None:
-        kept = ("url", "is_protected", "host_keys")
-        initial = remote and {name: getattr(remote, name) for name in kept} | {"name": remote.repository.name}
-        super().__init__(data, initial=initial)
+        super().__init__(data)
+        if remote:
+            self.initial = {name: getattr(remote, name) for name in ("url", "is_protected", "host_keys")}
+            self.initial["name"] = remote.repository.name
         absent = [
             *(["slug"] if remote else []),
             *([] if remote and remote.credentials else ["forget_credentials"]),

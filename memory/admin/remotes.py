@@ -13,7 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from memory.admin.remote_forms import RemoteForm
-from memory.admin.site import site
+from memory.admin.site import View, site
 from memory.errors import SidegraphError
 from memory.models import Remote, Role, TaskRun
 from memory.recall import access, remotes
@@ -29,7 +29,7 @@ class RemoteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """It gives the pages below their place in the admin, and has none of the stock ones."""
 
     def get_urls(self) -> list[URLPattern]:
-        views = {
+        views: dict[str, tuple[str, View]] = {
             "changelist": ("", listing),
             "add": ("add/", add),
             "change": ("<slug:slug>/change/", change),

@@ -89,7 +89,7 @@ def _mirrored_models() -> list[tables.Model]:
 
 def _refresh_statistics() -> None:
     if connection.vendor == "postgresql":
-        names = ", ".join(model._meta.db_table for model in (*_mirrored_models(), Term))
+        names = ", ".join(model._meta.db_table for model in _mirrored_models())
         with connection.cursor() as cursor:
             # Another repository's sync may be doing the same.
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}, {Term._meta.db_table}")

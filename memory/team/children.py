@@ -85,13 +85,12 @@ def lend(child: Repository, owned: Collection[str]) -> None:
     """Mark as borrowed every row but these, their events, and entities that the default branch lacks."""
     assert child.parent
 
-    def rows(model: tables.Model, subject: str = "uid") -> list[tuple[str, ...]]:
-        return tables.select(model, ["uid", subject], "repository", [child.pk])
+    def rows(model: tables.Model, subject: str = "uid") -> dict[str, str]:
+        return dict(tables.select(model, ["uid", subject], "repository", [child.pk]))
 
-    subjects = dict([*rows(Record), *rows(Domain), *rows(Event, "record_id")])  # type: ignore[arg-type]
-    entities = {uid for uid, _ in rows(Entity)}
+    subjects = rows(Record) | rows(Domain) | rows(Event, "record_id")
     borrowed = {uid for uid, subject in subjects.items() if uid not in owned and subject not in owned}
-    borrowed |= on_default(child.parent, subjects.keys() | entities)
+    borrowed |= on_default(child.parent, subjects | rows(Entity))
     with transaction.atomic():
         tables.delete(Borrowed, "repository", [child.pk])
         tables.insert(Borrowed, [{"key": child.key(uid)} for uid in sorted(borrowed)], child)

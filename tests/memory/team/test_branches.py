@@ -14,7 +14,7 @@ from memory.tasks.publishing import publish
 from memory.team import branch_tree, hosting
 from tests.support import mirror
 from tests.support.checkout import CENTS, CHARGE, MONEY, PAYMENTS, PERSON, REFUND, draft
-from tests.support.hosted import hosted, titles  # noqa: F401
+from tests.support.hosted import titles
 
 
 def shown(hosted):

@@ -12,7 +12,7 @@ from memory.team import hosting, mirroring
 from tests.support import mirror
 from tests.support.checkout import CENTS, CHARGE, MONEY, SHOP, Checkout
 from tests.support.git import GitRepo
-from tests.support.hosted import bare_remote, hosted, titles  # noqa: F401
+from tests.support.hosted import bare_remote, titles
 
 
 def is_clean(hosted):
@@ -126,7 +126,9 @@ def test_a_damaged_clone_is_repaired_or_made_again(hosted, tmp_path):
         hosted.developer.decide(f"Rule {number}", CENTS)
         hosted.push()
         assert (len(titles(hosted.repository)), is_clean(hosted)) == (number, True)
-    assert not Anchor.objects.exclude(state="live").exists()
+    assert set(Anchor.objects.filter(repository=hosted.slug).values_list("state", "stale")) == {
+        ("live", False)
+    }
     assert not around.git("for-each-ref")
 
 

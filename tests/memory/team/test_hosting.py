@@ -23,7 +23,6 @@ from memory.team.vault import Credentials
 from tests.support.accounts import client_with
 from tests.support.checkout import CENTS, CHARGE, PERSON
 from tests.support.git_server import git_server
-from tests.support.hosted import hosted  # noqa: F401
 
 TOKEN = "plain-words-that-open-the-host"
 PAGES = "/admin/memory/remote/"

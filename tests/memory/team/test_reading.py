@@ -18,7 +18,6 @@ from memory.sync import freshness
 from tests.support import made_up_store
 from tests.support.accounts import token_client, user_with
 from tests.support.checkout import CENTS, CHARGE
-from tests.support.hosted import hosted  # noqa: F401
 
 
 @contextmanager
@@ -69,7 +68,7 @@ def test_a_read_neither_looks_at_the_store_nor_waits_for_a_sync(hosted, monkeypa
     upkeep.sync(repository, force=True)
     upkeep.sync_anchors(repository, force=True)
     assert read_over_http(client, hosted.slug) == before
-    assert not Anchor.objects.filter(stale=True).exists()
+    assert not Anchor.objects.filter(repository=repository, stale=True).exists()
 
 
 def test_a_reader_learns_that_a_sync_ended_under_it(hosted):

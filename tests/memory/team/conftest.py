@@ -1,0 +1,3 @@
+from tests.support.hosted import hosted
+
+__all__ = ["hosted"]
