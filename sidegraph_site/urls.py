@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from integrity.views import Metrics, healthz
 from memory.admin import site
 from memory.api.views import NoSuchRoute
+from sidegraph_site import mcp_http
 
 urlpatterns = [
     path("", include("integrity.dashboard.urls")),
@@ -19,6 +20,7 @@ urlpatterns = [
     re_path(r"^api/v1/[\s\S]*/\Z", NoSuchRoute.as_view()),
     path("webhooks/", include("memory.views.webhooks")),
     path("mcp/", include("sidegraph_site.mcp_http")),
+    path("mcp", mcp_http.endpoint),
     path("healthz", healthz),
     path("metrics", Metrics.as_view()),
 ]

@@ -167,6 +167,7 @@ API = [
     api("team/reports/", CONTRIBUTOR, {"repository": "{slug}"} | _REPORT),
     Ask("/metrics", READER, token=True),
     Ask("/mcp/", NOBODY, _PING, token=True),
+    Ask("/mcp", NOBODY, _PING, token=True),
     Ask("/mcp/{slug}/", NOBODY, _PING, token=True),
 ]
 
