@@ -1,5 +1,7 @@
 """What the outbox of a hosted repository takes, before anything is pushed."""
 
+from datetime import timedelta
+
 import pytest
 
 from integrity.checks import Inspection, Surface
@@ -37,6 +39,8 @@ def test_a_verdict_waits_in_the_outbox_and_is_kept_once_against_a_second_click_o
         ):
             action(team.repository, uid, by=by)
     assert list(PendingChange.objects.all()) == [change]
+    PendingChange.objects.update(created_at=change.created_at - timedelta(hours=1))
+    assert "a worker" in pending_changes(Inspection(team.repository, Surface.DOCTOR)).message
 
     outbox.withdraw(team.repository, change.pk)
     team.reject(uid, by=SECOND_REVIEWER)
