@@ -21,11 +21,11 @@ FILE = "\"'><img class=planted src=x onerror=alert(1)>.py"
 BRANCH = "\"'><script>alert(1)</script><b/class=planted>"
 FIELDS = dict.fromkeys(("context", "choice", "rejected", "consequences"), TEXT)
 
-# These give data or take a form, or show only a refusal.
+# These give data or take a form. The admin's own `login` is shadowed by ours, which is visited.
 NOT_PAGES = (
     *("dashboard-status", "repository-status", "repository-jobs", "map-progress", "symbols", "catching-up"),
     *("review-changes", "revoke-token", "memory_remote_fetch", "memory_remote_webhook", "sign-in", "logout"),
-    *("jsi18n", "webhook", "mcp"),
+    *("jsi18n", "login", "webhook", "mcp"),
 )
 # The admin makes these for each model, from templates that the lists' own pages cover.
 STOCK_ENDINGS = ("_add", "_change", "_delete", "_history", "_verdict")
@@ -125,7 +125,8 @@ def page_routes(patterns=None):
 class Sweep:
     def __init__(self, visitor):
         self.visitor, self.page = visitor, visitor.page
-        self.kinds, self.audited, self.faults = set(), set(), []
+        self.kinds, self.audited, self.faults, self.requested = set(), set(), [], []
+        self.page.on("request", lambda request: self.requested.append(request.url))
 
     def follow_links(self, *starts):
         waiting = list(starts)
@@ -177,6 +178,7 @@ def test_markup_stays_text_and_every_page_is_accessible_in_both_themes(hostile, 
 
         with hostile.stays_untouched():
             sweep.follow_links("/", *CHOSEN, *UNLINKED)
+            sweep.follow_links(next(address for address in sweep.requested if "/anchor-diff/" in address))
             visitor.open("/admin/review/?queue=proposed")
             keys = page.eval_on_selector_all("[name=items]", "all => all.map((each) => each.value)")
             sweep.follow_links(f"/admin/review/bulk/?{urlencode({'verdict': 'accept', 'items': keys}, True)}")

@@ -49,4 +49,4 @@ def test_a_warm_answer_which_writes_nothing(filled):
 def test_a_list_in_the_admin(filled, admin_client):
     admin_client.get("/admin/memory/decision/")
 
-    assert len(queries(lambda: admin_client.get("/admin/memory/decision/"))) == 12
+    assert len(queries(lambda: admin_client.get("/admin/memory/decision/"))) == 11
