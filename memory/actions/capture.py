@@ -7,8 +7,8 @@ from memory.actions import succession
 from memory.actions.binding import Binder, Bound, resolve_all
 from memory.actions.contents import Contents, contents_of
 from memory.actions.drafts import DecisionDraft, Draft, FactDraft, Scrubber
+from memory.actions.provenance import observed, provenance_of
 from memory.errors import Conflict, InvalidInput
-from memory.git.state import observe
 from memory.graph.places import Place
 from memory.models import Binding, Event, Record, Repository
 from memory.models.records import Ratifiable
@@ -19,7 +19,6 @@ from memory.store import digests, drift_rule, schema, times
 from memory.store.encoding import Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Key
-from memory.store.secrets import redacted
 from memory.store.standing import OPEN
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
@@ -119,22 +118,6 @@ def capture_in(
         succession.close(change, old)
     written.redactions = scrubber.redactions
     return written
-
-
-def observed(repository: Repository) -> Json:
-    """What git says of the checkout now, whatever the caller claims."""
-    state = observe(repository.root_path, repository.store_prefix)
-    return state | {name: redacted(state[name]) for name in ("subject", "branch") if name in state}
-
-
-def provenance_of(change: Change, draft: object, scrubber: Scrubber, source: str, commit: str) -> Json:
-    author, session = (scrubber.optional(name, getattr(draft, name)) for name in ("author", "session_id"))
-    return dict.fromkeys(schema.PROVENANCE) | {
-        "source": scrubber.required("source", source),
-        "author": ("" if change.by.proposes_only else author) or change.by.name or None,
-        "session_id": session or None,
-        "commit": commit or None,
-    }
 
 
 def _predecessor(repository: Repository, draft: Draft) -> Record | None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from memory import limits
 from memory.actions import succession
 from memory.actions.binding import entity_for, resolve_all
-from memory.actions.capture import AUTO_RATIFIER, Written, provenance_of, repeat_note
+from memory.actions.capture import AUTO_RATIFIER, Written, repeat_note
 from memory.actions.drafts import DomainDraft, Scrubber
+from memory.actions.provenance import provenance_of
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.models import Domain, Repository
 from memory.recall import refs, reversals

@@ -10,9 +10,9 @@ from typing import Any
 from memory import limits
 from memory.actions import succession
 from memory.actions.binding import Binder, Bound, entry_of, key_of, resolve_all, snapshot
-from memory.actions.capture import observed
 from memory.actions.contents import referent_of
 from memory.actions.drafts import Scrubber
+from memory.actions.provenance import observed
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.graph.places import Place, Target
 from memory.models import Anchor, Entity, Event, Record, Repository

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from memory.actions import copies, review, succession
-from memory.actions.capture import observed
 from memory.actions.contents import contents_of
 from memory.actions.domains import prefixes_of
 from memory.actions.drafts import DecisionDraft, FactDraft, Scrubber
+from memory.actions.provenance import observed
 from memory.errors import InvalidInput
 from memory.models import Domain, Record
 from memory.models.records import Ratifiable
@@ -41,7 +41,7 @@ def _plain(value: str | list[str] | None) -> str:
     return ("\n".join(value) if isinstance(value, list) else value or "").replace("\r\n", "\n").strip()
 
 
-def _checked(item: Ratifiable, texts: dict[str, str], scrubber: Scrubber) -> Json:
+def _checked(item: Ratifiable, texts: Json, scrubber: Scrubber) -> Json:
     if isinstance(item, Domain):
         paths = [line for line in texts["path_prefixes"].splitlines() if line.strip()]
         fields: Json = {name: scrubber.required(name, texts[name]) for name in ("title", "summary")}

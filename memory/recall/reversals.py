@@ -112,7 +112,7 @@ def _companions(verdict: LastVerdict) -> list[LastVerdict]:
     if verdict.event is None or verdict.event.type != EventType.REVIEWED:
         return []
     losses = Event.objects.filter(
-        repository=item.repository_id, at=verdict.at, reason=LOST_TO.format(item.uid)
+        repository=item.repository_id, at=verdict.event.at, reason=LOST_TO.format(item.uid)
     )
     others = [
         *kin_of(item).filter(uid__in=losses.values("record_id")).order_by("key"),
@@ -154,6 +154,10 @@ def _as_before_its_end(verdict: LastVerdict) -> Restored:
 def _displaced(verdict: LastVerdict) -> list[Restored]:
     """The predecessors that an acceptance ended, oldest first."""
     found: list[Restored] = []
+    # A copy has the ratifier of its source, whose acceptance is older than the copy and ended nothing for it.
+    written = getattr(verdict.item, "valid_from", None)
+    if verdict.event is None and written and verdict.at and written > verdict.at:
+        return found
     is_source = verdict.detail("action") == standing.REVISE
     seen, elder = {verdict.item.uid}, predecessor_of(verdict.item)
     while elder and elder.uid not in seen:

@@ -136,7 +136,7 @@ def _verdicts(request: HttpRequest, address: Address, case: Case, refusal: Refus
     changes = outbox.changes_of(item.repository, record.uid) if record else []
     may_review = access.has_role(request.user, Role.REVIEWER, item.repository)
     offered = controls.controls_for(case, address.queue) if may_review and not pending else []
-    page = {
+    page: dict[str, Any] = {
         "may_review": may_review,
         "pending": pending,
         "failed": changes[0] if changes and changes[0].conflict else None,

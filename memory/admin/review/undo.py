@@ -16,6 +16,7 @@ from memory.errors import NotFound, SidegraphError
 from memory.models import Role
 from memory.models.records import Ratifiable
 from memory.recall import access, outbox, queues, reversals
+from memory.recall.lineage import kin_of
 from memory.recall.text import one_line
 from memory.sync.writing import ChangePending
 
@@ -59,10 +60,13 @@ def _confirmation(request: HttpRequest, record: Ratifiable) -> HttpResponse:
 
 def _withdraw(request: HttpRequest, address: Address, record: Ratifiable, number: str) -> HttpResponse:
     """One that has reached the files meanwhile is an ordinary verdict, and is taken back like one."""
-    waiting = outbox.of([record.repository]).filter(landed_at=None)
-    if not (re.fullmatch("[0-9]{1,15}", number) and waiting.filter(pk=number).exists()):
-        return HttpResponseRedirect(address.url(record, route="admin:review-undo"))
-    outgoing.withdraw(record.repository, int(number), by=person(request, record.repository))
+    changes = outbox.of([record.repository])
+    change = changes.filter(pk=number).first() if re.fullmatch("[0-9]{1,15}", number) else None
+    if change is None or change.landed_at:
+        # The verdict of an edit is on the successor that it wrote.
+        written = kin_of(record).filter(supersedes=record.uid, uid__in=change.new_ids if change else [])
+        return HttpResponseRedirect(address.url(written.first() or record, route="admin:review-undo"))
+    outgoing.withdraw(record.repository, change.pk, by=person(request, record.repository))
     receipt = Receipt(f"Withdrew your change to “{one_line(record.title, 90)}”.")
     return receipts.redirect_with(request, _return_to(request, address, record.pk), receipt)
 

@@ -1,9 +1,9 @@
 """A verdict counts only for what was shown."""
 
-
 from memory.actions import maintain
 from memory.models import PendingChange
 from memory.recall.refs import Ref
+from memory.team.publishing import pushing
 from tests.support.checkout import AGENT, CENTS, CHARGE, MONEY, REFUND, RETRY
 from tests.support.hosted import hosted  # noqa: F401
 from tests.support.reviewing import Page
@@ -120,6 +120,22 @@ def test_on_a_hosted_repository_a_verdict_is_one_pending_change_that_undo_withdr
     refused = theirs.give("reject", reason="My reason")
     assert "got there first" in refused.text and "My reason" in refused.text and not refused.verdicts
     assert page.undo().uid == first and not PendingChange.objects.exists()
+
+
+def test_a_published_verdict_is_taken_back_by_a_second_change(hosted, desk):  # noqa: F811
+    uid = hosted.developer.propose("Asked", CHARGE)
+    hosted.push()
+    page = Page.at(desk.client, repository=hosted.slug).give("revise", title="Mine")
+    pushing.publish(hosted.remote)
+    hosted.update()
+
+    page = page.undo()
+    assert "Take back the acceptance?" in page.text and "is not done yet" in page.confirm().text
+    pushing.publish(hosted.remote)
+    hosted.update()
+
+    page = Page.at(desk.client, repository=hosted.slug)
+    assert page.uid not in (None, uid) and "1 of 1 gotcha proposed Asked" in page.text
 
 
 def test_a_branchs_proposal_is_queued_once_and_its_verdict_waits_for_the_merge(hosted, desk):  # noqa: F811

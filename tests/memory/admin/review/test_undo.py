@@ -145,6 +145,15 @@ def test_a_retired_fact_and_a_verdict_without_an_event_are_taken_back_from_their
     assert shop.events(fact)[-1]["reason"] == "Too hasty"
 
 
+def test_taking_back_the_acceptance_of_a_restored_copy_brings_back_nothing_older(shop, desk):
+    shop.supersede(shop.reviewed("Old", CHARGE), "New")
+    restored = shop.show(desk.open().give("accept").undo().uid)["supersedes"]
+
+    undo_page(desk, restored).confirm()
+
+    assert desk.standing() == [("New", "proposed", "unreviewed"), ("Old", "proposed", "unreviewed")]
+
+
 def test_only_a_person_takes_a_verdict_back(shop):
     uid = shop.propose("Asked", CHARGE)
     verdict = review.accept(shop.repository, uid, by=AGENT)

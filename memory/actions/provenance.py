@@ -1,0 +1,36 @@
+"""Where a record or a confirmation comes from: its author, and the state of git at the time."""
+
+from memory.actions.drafts import Scrubber
+from memory.git.state import normalise_remote, observe
+from memory.models import Remote, Repository
+from memory.store import schema
+from memory.store.encoding import Json
+from memory.store.secrets import redacted
+from memory.sync.writing import Change
+
+
+def observed(repository: Repository) -> Json:
+    """What git says of the checkout now, whatever the caller claims."""
+    state = (
+        _fetched(repository)
+        if repository.is_hosted
+        else observe(repository.root_path, repository.store_prefix)
+    )
+    return state | {name: redacted(state[name]) for name in ("subject", "branch") if name in state}
+
+
+def _fetched(repository: Repository) -> Json:
+    """A hosted work tree is one commit of a branch, and git would call it detached."""
+    remote = Remote.objects.get(pk=repository.parent_id or repository.pk)
+    state = {"branch": repository.branch or remote.default_branch, "commit": repository.commit}
+    return state | {"subject": "", "worktree": "", "remote": normalise_remote(remote.url), "dirty_count": 0}
+
+
+def provenance_of(change: Change, draft: object, scrubber: Scrubber, source: str, commit: str) -> Json:
+    author, session = (scrubber.optional(name, getattr(draft, name)) for name in ("author", "session_id"))
+    return dict.fromkeys(schema.PROVENANCE) | {
+        "source": scrubber.required("source", source),
+        "author": ("" if change.by.proposes_only else author) or change.by.name or None,
+        "session_id": session or None,
+        "commit": commit or None,
+    }
