@@ -30,14 +30,14 @@ SET_UP = """
     from memory.actions.roles import grant_role
     from memory.actions.tokens import issue_token
     from memory.models import Role
-    from memory.team import hosting, mirroring
+    from memory.team import hosting, mirroring, webhooks
 
     remotes = [hosting.add(url, slug=f"part-{{number}}") for number, url in enumerate({urls})]
     for remote in remotes:
         mirroring.update(remote)
     grant_role(user := User.objects.create_user("reader"), Role.READER, None)
     tokens = [issue_token(user, f"client {{number}}", scopes=["read"]).secret for number in range({clients})]
-    return hosting.renew_webhook_secret(remotes[0]), tokens
+    return webhooks.renew_secret(remotes[0]), tokens
 """
 
 

@@ -22,7 +22,7 @@ class Site:
     def __init__(self, folder, postgres, redis, settings):
         self.folder, self.postgres, self.redis = folder, postgres, redis
         self.home, port = folder / "home", free_port()
-        self.home.mkdir()
+        self.home.mkdir(parents=True)
         self.url = f"http://127.0.0.1:{port}"
         self.env = environment(self.home) | {
             "SIDEGRAPH_SITE_URL": self.url,
