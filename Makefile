@@ -40,6 +40,8 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks.graph "$(REPO)"
 	$(BIN)/python -m tests.benchmarks.hooks "$(REPO)"
 	$(BIN)/python -m tests.benchmarks.health "$(REPO)"
+	$(BIN)/python -m tests.benchmarks.pages "$(REPO)"
+	$(BIN)/python -m tests.benchmarks.load "$(REPO)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,7 @@
 """Writes the pages of docs/ that follow from the code. Run it with `make docs`."""
 
 import os
-from argparse import SUPPRESS
+from argparse import SUPPRESS, _SubParsersAction
 from pathlib import Path
 
 import django
@@ -13,10 +13,10 @@ MADE = "<!-- `make docs` writes this page from the code. -->"
 COMMANDS = f"""{MADE}
 # Commands
 
-Each is `sidegraph VERB`, from any folder of a repository, and also `manage.py VERB`. Each takes
-`--repo PATH` (default: the current folder) and `--db DIR` (the store). `init`, `mcp`, `ratify`, `sync`,
-`doctor`, `verify`, `stats`, `blame`, `compact` and `prepare-commit-msg` are also installed as
-`sidegraph-VERB`, the peer's names.
+Each is `sidegraph VERB`, from any folder of a repository, and also `manage.py VERB`. But for those of a
+[team site](team.md), each takes `--repo PATH` (default: the current folder) and `--db DIR` (the store).
+`init`, `mcp`, `ratify`, `sync`, `doctor`, `verify`, `stats`, `blame`, `compact` and `prepare-commit-msg` are
+also installed as `sidegraph-VERB`, the peer's names.
 
 Results go to stdout; progress and errors go to stderr. The exit status is 0 for success, 1 for an error
 and 2 for a bad flag, unless the verb says otherwise. No command asks a question without a terminal.
@@ -43,6 +43,18 @@ def option_row(action):
     return f"**`{spelled}`**" if action.required else f"`{spelled}`", action.help or ""
 
 
+def argument_tables(name, parser):
+    own = [
+        each for each in parser._actions if each.help != SUPPRESS and each.dest not in ("help", "repo", "db")
+    ]
+    if choice := next((each for each in own if isinstance(each, _SubParsersAction)), None):
+        for listed in choice._choices_actions:
+            yield f"**`{name} {listed.dest}`**: {listed.help}\n"
+            yield from argument_tables(f"{name} {listed.dest}", choice.choices[listed.dest])
+    elif own:
+        yield table(("Argument", "Meaning"), map(option_row, own)) + "\n"
+
+
 def commands_page():
     from django.core.management import get_commands, load_command_class
 
@@ -50,10 +62,8 @@ def commands_page():
     for verb in VERBS:
         name = verb.replace("-", "_")
         command = load_command_class(get_commands()[name], name)
-        actions = command.create_parser("sidegraph", verb)._actions
-        own = [each for each in actions if each.help != SUPPRESS and each.dest not in ("help", "repo", "db")]
         parts += [f"## {verb}\n", f"{command.help}\n", f"```sh\n{command.example}\n```\n"]
-        parts += [table(("Argument", "Meaning"), map(option_row, own)) + "\n"] if own else []
+        parts += argument_tables(verb, command.create_parser("sidegraph", verb))
     return "\n".join(parts)
 
 

@@ -5,54 +5,135 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('memory', '0005_team'),
+        ("memory", "0005_team"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Snapshot',
+            name="Snapshot",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(choices=[('sync', 'Sync'), ('doctor', 'Doctor'), ('task', 'Task')], max_length=8)),
-                ('taken_at', models.DateTimeField()),
-                ('is_latest', models.BooleanField(default=True)),
-                ('synced_at', models.DateTimeField(blank=True, help_text='When the mirror last matched.', null=True)),
-                ('fetched_at', models.DateTimeField(blank=True, null=True)),
-                ('files_behind', models.PositiveIntegerField(blank=True, help_text='Files of the store that the mirror lacked until this snapshot.', null=True)),
-                ('pending_changes', models.PositiveIntegerField(blank=True, null=True)),
-                ('records', models.PositiveIntegerField(blank=True, help_text='Open decisions and facts.', null=True)),
-                ('waiting', models.PositiveIntegerField(blank=True, help_text="Proposals and agents' requests.", null=True)),
-                ('waiting_since', models.DateTimeField(blank=True, null=True)),
-                ('verdicts', models.PositiveIntegerField(blank=True, help_text='Given on proposals in the last 30 days.', null=True)),
-                ('verdict_seconds', models.FloatField(blank=True, help_text='The median wait for those.', null=True)),
-                ('checked_at', models.DateTimeField(blank=True, null=True)),
-                ('checked_state', models.CharField(blank=True, help_text='A digest of what was checked.', max_length=64)),
-                ('checks', models.JSONField(blank=True, default=list, help_text='Only the latest snapshot keeps them.')),
-                ('broken', models.PositiveIntegerField(blank=True, help_text='Checks that found a problem of this severity.', null=True)),
-                ('degraded', models.PositiveIntegerField(blank=True, null=True)),
-                ('advisory', models.PositiveIntegerField(blank=True, null=True)),
-                ('not_run', models.PositiveIntegerField(blank=True, null=True)),
-                ('stranded', models.PositiveIntegerField(blank=True, help_text='Open records that only unmerged branches hold.', null=True)),
-                ('branches', models.JSONField(blank=True, default=list, help_text='Only the latest snapshot keeps them.')),
-                ('is_scan_complete', models.BooleanField(default=False)),
-                ('source_files', models.PositiveIntegerField(blank=True, null=True)),
-                ('unparsed_files', models.PositiveIntegerField(blank=True, null=True)),
-                ('commit', models.CharField(blank=True, max_length=64)),
-                ('anchors_live', models.PositiveIntegerField(blank=True, help_text='Of open records. Each anchor is in one of these five.', null=True)),
-                ('anchors_moved', models.PositiveIntegerField(blank=True, null=True)),
-                ('anchors_drifted', models.PositiveIntegerField(blank=True, null=True)),
-                ('anchors_ambiguous', models.PositiveIntegerField(blank=True, null=True)),
-                ('anchors_orphaned', models.PositiveIntegerField(blank=True, null=True)),
-                ('repository', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='snapshots', to='memory.repository')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("sync", "Sync"), ("doctor", "Doctor"), ("task", "Task")], max_length=8
+                    ),
+                ),
+                ("taken_at", models.DateTimeField()),
+                ("is_latest", models.BooleanField(default=True)),
+                (
+                    "synced_at",
+                    models.DateTimeField(blank=True, help_text="When the mirror last matched.", null=True),
+                ),
+                ("fetched_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "files_behind",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Files of the store that the mirror lacked until this snapshot.",
+                        null=True,
+                    ),
+                ),
+                ("pending_changes", models.PositiveIntegerField(blank=True, null=True)),
+                (
+                    "records",
+                    models.PositiveIntegerField(blank=True, help_text="Open decisions and facts.", null=True),
+                ),
+                (
+                    "waiting",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Proposals and agents' requests.", null=True
+                    ),
+                ),
+                ("waiting_since", models.DateTimeField(blank=True, null=True)),
+                (
+                    "verdicts",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Given on proposals in the last 30 days.", null=True
+                    ),
+                ),
+                (
+                    "verdict_seconds",
+                    models.FloatField(blank=True, help_text="The median wait for those.", null=True),
+                ),
+                ("checked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "checked_state",
+                    models.CharField(blank=True, help_text="A digest of what was checked.", max_length=64),
+                ),
+                (
+                    "checks",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Only the latest snapshot keeps them."
+                    ),
+                ),
+                (
+                    "broken",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Checks that found a problem of this severity.", null=True
+                    ),
+                ),
+                ("degraded", models.PositiveIntegerField(blank=True, null=True)),
+                ("advisory", models.PositiveIntegerField(blank=True, null=True)),
+                ("not_run", models.PositiveIntegerField(blank=True, null=True)),
+                (
+                    "stranded",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Open records that only unmerged branches hold.", null=True
+                    ),
+                ),
+                (
+                    "branches",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Only the latest snapshot keeps them."
+                    ),
+                ),
+                ("is_scan_complete", models.BooleanField(default=False)),
+                ("source_files", models.PositiveIntegerField(blank=True, null=True)),
+                ("unparsed_files", models.PositiveIntegerField(blank=True, null=True)),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                (
+                    "anchors_live",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Of open records. Each anchor is in one of these five.",
+                        null=True,
+                    ),
+                ),
+                ("anchors_moved", models.PositiveIntegerField(blank=True, null=True)),
+                ("anchors_drifted", models.PositiveIntegerField(blank=True, null=True)),
+                ("anchors_ambiguous", models.PositiveIntegerField(blank=True, null=True)),
+                ("anchors_orphaned", models.PositiveIntegerField(blank=True, null=True)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
+                        to="memory.repository",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['taken_at', 'id'],
-                'indexes': [models.Index(fields=['repository', 'taken_at'], name='integrity_s_reposit_d9eb83_idx')],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('is_latest', True)), fields=('repository',), name='one_latest_snapshot')],
+                "ordering": ["taken_at", "id"],
+                "indexes": [
+                    models.Index(fields=["repository", "taken_at"], name="integrity_s_reposit_d9eb83_idx")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_latest", True)),
+                        fields=("repository",),
+                        name="one_latest_snapshot",
+                    )
+                ],
             },
         ),
     ]

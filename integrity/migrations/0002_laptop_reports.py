@@ -6,31 +6,69 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('integrity', '0001_snapshots'),
-        ('memory', '0005_team'),
+        ("integrity", "0001_snapshots"),
+        ("memory", "0005_team"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='LaptopReport',
+            name="LaptopReport",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('checkout', models.CharField(help_text='A keyed hash of its path on that machine.', max_length=32)),
-                ('machine', models.CharField(max_length=100)),
-                ('version', models.CharField(max_length=40)),
-                ('reported_at', models.DateTimeField()),
-                ('checks', models.JSONField(default=dict, help_text="By id: clean, not-run, or a problem's severity.")),
-                ('uncommitted', models.JSONField(blank=True, null=True)),
-                ('unmerged', models.JSONField(blank=True, help_text='Committed, but not to the default branch.', null=True)),
-                ('omitted', models.PositiveIntegerField(default=0, help_text='Ids that did not fit in the report.')),
-                ('repository', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='laptop_reports', to='memory.repository')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "checkout",
+                    models.CharField(help_text="A keyed hash of its path on that machine.", max_length=32),
+                ),
+                ("machine", models.CharField(max_length=100)),
+                ("version", models.CharField(max_length=40)),
+                ("reported_at", models.DateTimeField()),
+                (
+                    "checks",
+                    models.JSONField(
+                        default=dict, help_text="By id: clean, not-run, or a problem's severity."
+                    ),
+                ),
+                ("uncommitted", models.JSONField(blank=True, null=True)),
+                (
+                    "unmerged",
+                    models.JSONField(
+                        blank=True, help_text="Committed, but not to the default branch.", null=True
+                    ),
+                ),
+                (
+                    "omitted",
+                    models.PositiveIntegerField(default=0, help_text="Ids that did not fit in the report."),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="laptop_reports",
+                        to="memory.repository",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('repository', 'user', 'checkout'), name='one_report_a_checkout')],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("repository", "user", "checkout"), name="one_report_a_checkout"
+                    )
+                ],
             },
         ),
     ]

@@ -5,23 +5,40 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('integrity', '0003_digests'),
-        ('memory', '0010_held_changes'),
+        ("integrity", "0003_digests"),
+        ("memory", "0010_held_changes"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='MapPart',
+            name="MapPart",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text='A digest of its name, which may hold a long path.', max_length=64)),
-                ('content', models.JSONField()),
-                ('repository', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.repository')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A digest of its name, which may hold a long path.", max_length=64
+                    ),
+                ),
+                ("content", models.JSONField()),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.repository",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('repository', 'key'), name='one_map_part')],
+                "constraints": [models.UniqueConstraint(fields=("repository", "key"), name="one_map_part")],
             },
         ),
     ]

@@ -5,56 +5,70 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0008_publishing'),
+        ("memory", "0008_publishing"),
     ]
 
     operations = [
         migrations.AlterModelOptions(
-            name='taskrun',
-            options={'ordering': ['-id'], 'verbose_name': 'job run'},
+            name="taskrun",
+            options={"ordering": ["-id"], "verbose_name": "job run"},
         ),
         migrations.AddField(
-            model_name='taskrun',
-            name='attempts',
+            model_name="taskrun",
+            name="attempts",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='taskrun',
-            name='due_at',
-            field=models.DateTimeField(default=django.utils.timezone.now, help_text='A retry waits until then.'),
+            model_name="taskrun",
+            name="due_at",
+            field=models.DateTimeField(
+                default=django.utils.timezone.now, help_text="A retry waits until then."
+            ),
         ),
         migrations.AddField(
-            model_name='taskrun',
-            name='requests',
-            field=models.PositiveIntegerField(default=1, help_text='How many requests this one run answers.'),
+            model_name="taskrun",
+            name="requests",
+            field=models.PositiveIntegerField(default=1, help_text="How many requests this one run answers."),
         ),
         migrations.AddField(
-            model_name='taskrun',
-            name='sent_at',
-            field=models.DateTimeField(blank=True, help_text='When a worker was last told of it.', null=True),
+            model_name="taskrun",
+            name="sent_at",
+            field=models.DateTimeField(blank=True, help_text="When a worker was last told of it.", null=True),
         ),
         migrations.AlterField(
-            model_name='taskrun',
-            name='error',
-            field=models.TextField(blank=True, help_text='In a queued run, why its last attempt failed.'),
+            model_name="taskrun",
+            name="error",
+            field=models.TextField(blank=True, help_text="In a queued run, why its last attempt failed."),
         ),
         migrations.AlterField(
-            model_name='taskrun',
-            name='job',
-            field=models.CharField(choices=[('fetch', 'Fetch'), ('sync', 'Sync'), ('refresh', 'Graph refresh'), ('scan', 'Branch scan'), ('snapshot', 'Health snapshot'), ('publish', 'Publish'), ('maps', 'Maps')], max_length=12),
+            model_name="taskrun",
+            name="job",
+            field=models.CharField(
+                choices=[
+                    ("fetch", "Fetch"),
+                    ("sync", "Sync"),
+                    ("refresh", "Graph refresh"),
+                    ("scan", "Branch scan"),
+                    ("snapshot", "Health snapshot"),
+                    ("publish", "Publish"),
+                    ("maps", "Maps"),
+                ],
+                max_length=12,
+            ),
         ),
         migrations.AddIndex(
-            model_name='taskrun',
-            index=models.Index(fields=['repository', 'job', '-id'], name='latest_runs'),
+            model_name="taskrun",
+            index=models.Index(fields=["repository", "job", "-id"], name="latest_runs"),
         ),
         migrations.AddIndex(
-            model_name='taskrun',
-            index=models.Index(fields=['state'], name='runs_by_state'),
+            model_name="taskrun",
+            index=models.Index(fields=["state"], name="runs_by_state"),
         ),
         migrations.AddConstraint(
-            model_name='taskrun',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'queued')), fields=('repository', 'job'), name='one_queued_run'),
+            model_name="taskrun",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "queued")), fields=("repository", "job"), name="one_queued_run"
+            ),
         ),
     ]
