@@ -142,12 +142,16 @@ def _version() -> int:
 def _migrate(file: Path | None) -> None:
     from django.core.management import call_command
 
+    from memory.sync import new_database
+
     if file:
         if _version() == _wanted_version():
             return
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA journal_mode=WAL")
-    if _lacks_migrations():
+    if file and not connection.introspection.table_names():
+        new_database.create()
+    elif _lacks_migrations():
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     if file:
         with connection.cursor() as cursor:

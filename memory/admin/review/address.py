@@ -50,6 +50,10 @@ class Address:
         key = {"item": item if isinstance(item, str) else item.pk} if item else {}
         return f"{reverse(route)}?{urlencode(self.parameters | more | key)}"
 
+    @property
+    def bulk_url(self) -> str:
+        return self.url(route="admin:review-bulk")
+
     def repositories(self, request: HttpRequest) -> list[Repository]:
         return shown_repositories(request, only=self.repository)
 

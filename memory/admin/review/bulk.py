@@ -39,10 +39,12 @@ def bulk(request: HttpRequest) -> HttpResponse:
     access.require(request.user, Role.REVIEWER)
     address = Address.of(request)
     form = request.POST if request.method == "POST" else request.GET
-    chosen = form.getlist("token" if request.method == "POST" else "items")
+    # The queue posts its selection too: a hundred keys are too long for many servers' request line.
+    is_confirmed = request.method == "POST" and "items" not in form
+    chosen = form.getlist("token" if is_confirmed else "items")
     try:
         ruling = _ruling(form.get("verdict", ""), form.get("reason", ""), len(chosen))
-        if request.method == "POST":
+        if is_confirmed:
             return _give_all(request, address, ruling, [tokens.sight_in(token) for token in chosen])
     except InvalidInput as error:
         messages.error(request, str(error))
@@ -125,7 +127,7 @@ def _confirmation(
         "gone": gone,
         "ruling": ruling,
         "back_url": address.url(),
-        "form_url": address.url(route="admin:review-bulk"),
+        "form_url": address.bulk_url,
     }
     return site.render(request, "admin/review/bulk.html", page)
 

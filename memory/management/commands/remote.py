@@ -19,6 +19,8 @@ from memory.team.vault import Credentials
 
 _WAIT = "fetch in this process, and fail if the fetch does (without a broker it always is)"
 
+_SLUG = "as `remote list` gives it"
+
 
 class Command(SiteVerb):
     help = "Add, list, fetch, change and remove the repositories that a team site hosts."
@@ -39,13 +41,17 @@ class Command(SiteVerb):
         fetch.add_argument("slugs", nargs="*", metavar="slug", help="(default: all)")
         fetch.add_argument("--wait", action="store_true", help=_WAIT)
         change = action("set", "change a repository's settings")
-        change.add_argument("slug")
+        change.add_argument("slug", help=_SLUG)
         change.add_argument("--url", help="credentials do not go along to another host")
         change.add_argument("--no-credentials", action="store_true", help="forget its token or key")
         _add_settings(change)
-        action("webhook", "print a new secret for the webhook, which is not shown again").add_argument("slug")
-        action("forget-branches", "drop what is kept of deleted and rewritten branches").add_argument("slug")
-        action("remove", "delete the site's copy; the remote is not touched").add_argument("slug")
+        action("webhook", "print a new secret for the webhook, which is not shown again").add_argument(
+            "slug", help=_SLUG
+        )
+        action("forget-branches", "drop what is kept of deleted and rewritten branches").add_argument(
+            "slug", help=_SLUG
+        )
+        action("remove", "delete the site's copy; the remote is not touched").add_argument("slug", help=_SLUG)
 
     def run(self, *, action: str, **options: Any) -> None:
         getattr(self, f"_{action.replace('-', '_')}")(**options)

@@ -28,11 +28,16 @@ class Command(SiteVerb):
             action.add_argument("name", help="the account, or with --group the group")
             action.add_argument("--group", action="store_true", help="the name is a group's")
             where = action.add_mutually_exclusive_group(required=True)
-            where.add_argument("--repository", metavar="SLUG")
+            where.add_argument("--repository", metavar="SLUG", help="in this repository")
             where.add_argument(
                 "--everywhere", action="store_true", help="in all repositories, later ones too"
             )
-        grant.add_argument("role", type=str.lower, choices=[role.name.lower() for role in Role])
+        grant.add_argument(
+            "role",
+            type=str.lower,
+            choices=[role.name.lower() for role in Role],
+            help="each includes those before it",
+        )
         grant.add_argument("--create", action="store_true", help="create the account or group if it is new")
         grant.add_argument("--email", default="", help="the account's address, for commits and digests")
         grant.add_argument(

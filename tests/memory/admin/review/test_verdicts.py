@@ -261,7 +261,9 @@ def test_bulk_shows_each_text_and_holds_back_only_what_has_changed(shop, desk):
     uids = [shop.propose(title, CHARGE) for title in ("One", "Two", "Three")]
     fact = desk.fact("Shared evidence", *uids[:2])
     keys = [*map(shop.repository.key, uids), "no.such"]
-    page = Page.at(desk.client, "/admin/review/bulk/", verdict="accept", items=keys)
+    queue = Page.at(desk.client)
+    selection = next(form for form in queue.forms if "/bulk/" in form.address)
+    page = queue.send(selection, verdict="accept", items=keys)
     assert all(
         words in page.text
         for words in ("Accept 3 items?", "Do: Two.", "Shared evidence", "1 of the selected")
