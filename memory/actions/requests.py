@@ -1,6 +1,6 @@
 """A person's answer to what an agent asks of a reviewed record."""
 
-from memory.actions import maintain
+from memory.actions import amendments, review_events
 from memory.actions.binding import key_of, resolve_all
 from memory.actions.drafts import Scrubber
 from memory.errors import Conflict, NotAllowed
@@ -14,7 +14,7 @@ from memory.sync.writing import Change
 def answer(change: Change, request: Event, granted: bool, reason: str) -> str:
     """Carry it out or decline it, and return the new event's id. Empty if it has this answer already."""
     if not request.awaiting:
-        events = maintain.events_of(change, request.record_id)
+        events = review_events.events_of(change, request.record_id)
         answers = [event for event in events if event.details.get("request") == request.uid]
         if answers and (answers[-1].type != EventType.DECLINED) == granted:
             return ""
@@ -28,18 +28,18 @@ def answer(change: Change, request: Event, granted: bool, reason: str) -> str:
     return _grant(change, request, reason or request.reason).event_id
 
 
-def _grant(change: Change, request: Event, reason: str) -> maintain.Outcome:
+def _grant(change: Change, request: Event, reason: str) -> amendments.Outcome:
     code = anchoring.located(change.repository, everything=True)
-    record, details = maintain.open_record(change.repository, request.record_id), request.details
+    record, details = amendments.open_record(change.repository, request.record_id), request.details
     if details.get("action") == "confirm":
-        return maintain.confirm_in(change, code, record, reason, details.get("referent"), request.uid)
+        return amendments.confirm_in(change, code, record, reason, details.get("referent"), request.uid)
     if details.get("action") == "retire":
-        return maintain.retire_in(change, record, reason, request.uid)
+        return amendments.retire_in(change, record, reason, request.uid)
     if details.get("action") in ("reanchor", "detach"):
         leaving = [
-            each for each in maintain.anchors_of(record) if key_of(each) in details.get("detached", ())
+            each for each in amendments.anchors_of(record) if key_of(each) in details.get("detached", ())
         ]
         wanted = [Ref(entry["file_path"], entry["name"]) for entry in details.get("anchors", ())]
         arriving = resolve_all(code, wanted, Scrubber())
-        return maintain.move_in(change, code, record, leaving, arriving, reason, request.uid)
+        return amendments.move_in(change, code, record, leaving, arriving, reason, request.uid)
     raise Conflict(f"{request.uid} asks for something that this release cannot do.", fix="Upgrade Sidegraph.")

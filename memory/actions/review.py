@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q
 
-from memory.actions import maintain, merging, requests, succession
+from memory.actions import merging, requests, review_events, succession
 from memory.actions.binding import entity_for
 from memory.actions.drafts import Scrubber
 from memory.errors import Conflict, NotAllowed, SidegraphError
@@ -242,7 +242,7 @@ def _review(change: Change, item: Ratifiable, verdict: str, reason: str, **detai
         file = succession.file_of(item)
         found = merging.record_opposite_verdicts(change, file)
         change.replace(file, change.read(file))  # Without its conflict markers.
-    return maintain.append_review(change, item, verdict, reason, staged=found, **details)
+    return review_events.append_review(change, item, verdict, reason, staged=found, **details)
 
 
 def _accept(change: Change, item: Ratifiable, reason: str) -> str:

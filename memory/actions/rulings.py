@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from memory.actions import maintain, review, revising
+from memory.actions import amendments, review, revising
 from memory.actions.drafts import Scrubber
 from memory.actions.review import EditedMeanwhile, Verdict
 from memory.errors import Conflict, InvalidInput, NotFound
@@ -147,7 +147,7 @@ def _ruled(work: _Work, verdict: Verdict) -> Ruled:
     return Ruled(record_id, verdict.event_id, verdict.is_repeat, len(verdict.evidence), len(verdict.rivals))
 
 
-def _done(outcome: maintain.Outcome) -> Ruled:
+def _done(outcome: amendments.Outcome) -> Ruled:
     return Ruled(outcome.record_id, outcome.event_id, is_repeat=not outcome.event_id)
 
 
@@ -174,26 +174,26 @@ def _revise(work: _Work) -> Ruled:
 
 def _confirm(work: _Work) -> Ruled:
     record = work.record
-    maintain.check_confirmable(record)
+    amendments.check_confirmable(record)
     referent = record.referent and {name: record.referent[name] for name in ("url", "digest")}
-    return _done(maintain.confirm_in(work.change, work.code, record, work.reason, referent))
+    return _done(amendments.confirm_in(work.change, work.code, record, work.reason, referent))
 
 
 def _retire(work: _Work) -> Ruled:
-    maintain.check_retirable(work.record)
-    return _done(maintain.retire_in(work.change, work.record, work.reason))
+    amendments.check_retirable(work.record)
+    return _done(amendments.retire_in(work.change, work.record, work.reason))
 
 
 def _anchor(work: _Work) -> Ruled:
     record, code = work.record, work.code
     leaving = _written_as(record, work.ruling.anchor) if work.ruling.anchor else []
-    arriving = [maintain.new_anchor(code, Ref.read(work.ruling.place), work.scrubber)]
-    return _done(maintain.move_in(work.change, code, record, leaving, arriving, work.reason))
+    arriving = [amendments.new_anchor(code, Ref.read(work.ruling.place), work.scrubber)]
+    return _done(amendments.move_in(work.change, code, record, leaving, arriving, work.reason))
 
 
 def _detach(work: _Work) -> Ruled:
     leaving = _written_as(work.record, work.ruling.anchor)
-    return _done(maintain.move_in(work.change, work.code, work.record, leaving, [], work.reason))
+    return _done(amendments.move_in(work.change, work.code, work.record, leaving, [], work.reason))
 
 
 def _keep(work: _Work) -> Ruled:
@@ -206,11 +206,11 @@ def _keep(work: _Work) -> Ruled:
         for written in sorted(others - {work.ruling.anchor})
         for anchor in _written_as(work.record, written)
     ]
-    return _done(maintain.move_in(work.change, work.code, work.record, leaving, [], work.reason))
+    return _done(amendments.move_in(work.change, work.code, work.record, leaving, [], work.reason))
 
 
 def _written_as(record: Record, written: str) -> list[Anchor]:
-    if found := [anchor for anchor in maintain.anchors_of(record) if anchor.written == written]:
+    if found := [anchor for anchor in amendments.anchors_of(record) if anchor.written == written]:
         return found
     raise NotFound(f"{record.uid} has no anchor {echo(written)}.", fix="Choose one of its anchors.")
 

@@ -2,8 +2,8 @@
 
 from textwrap import indent
 
+from memory.actions.amendments import Outcome
 from memory.actions.binding import Bound
-from memory.actions.maintain import Outcome
 from memory.graph.places import Place
 from memory.recall.text import counted, echo, one_line, printable
 from memory.store.encoding import Json

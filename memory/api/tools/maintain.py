@@ -1,7 +1,7 @@
 """Tools that keep records tied to their code."""
 
 from memory.actions import maintain, pin, upkeep
-from memory.actions.maintain import Outcome
+from memory.actions.amendments import Outcome
 from memory.api import fields, shapes
 from memory.api.fields import Arguments, Many, Switch, Text
 from memory.api.tools import results
