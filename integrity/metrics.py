@@ -42,10 +42,10 @@ def exposition(repositories: list[Repository]) -> bytes:
 class _Figures(Collector):
     def __init__(self, rows: list[Repository]) -> None:
         self.rows = rows
-        self.family = {row.pk: row.parent_id or row.pk for row in rows}
+        self.family = {row.pk: row.home_id for row in rows}
 
     def collect(self) -> Iterator[Metric]:
-        parts = {(part,): is_up for part, is_up in liveness.parts().items()}
+        parts: Samples = {(part,): is_up for part, is_up in liveness.parts().items()}
         yield _gauge("up", "Whether a part of the site answers.", ["part"], parts)
         failing = Digest.objects.exclude(error="").count()
         yield _gauge("digests_failing", "Recipients whose last digest was not delivered.", [], {(): failing})
@@ -59,9 +59,8 @@ class _Figures(Collector):
             for queue, count in counts.items():
                 sizes[self.family[slug], queue] = sizes.get((self.family[slug], queue), 0) + count
         yield _gauge("queue_items", "What waits for a person.", ["repository", "queue"], sizes)
-        newest_first = sorted(queues.oldest(self.rows, Queue.PROPOSED).items(), key=lambda pair: pair[1])[
-            ::-1
-        ]
+        waiting = queues.oldest(self.rows, Queue.PROPOSED)
+        newest_first = sorted(waiting.items(), key=lambda pair: pair[1], reverse=True)
         oldest: Samples = {(self.family[slug],): since for slug, since in newest_first}
         yield _gauge("oldest_proposal_timestamp_seconds", "Since when it has waited.", ["repository"], oldest)
 

@@ -29,7 +29,7 @@ def scan_branches(repository: Repository) -> None:
 )
 def take_snapshot(repository: Repository) -> None:
     """Run the checks, and store their results and the figures for the dashboard."""
-    snapshots.take(repository.parent or repository)
+    snapshots.take(repository.home)
 
 
 def request_scan(repository_slug: str) -> bool:

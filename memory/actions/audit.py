@@ -63,7 +63,7 @@ def audit(
         subject=echo(subject, _LONGEST),
         detail=echo(detail, _LONGEST),
         # A branch's row goes when the branch is merged.
-        repository_id=(repository.parent_id or repository.pk) if repository else None,
+        repository_id=repository.home_id if repository else None,
         repository_name=repository.name if repository else "",
     )
 

@@ -112,7 +112,7 @@ def _held(repository: Repository, number: int) -> Iterator[PendingChange]:
     """A change that the publisher cannot pick up until the block ends."""
     with transaction.atomic():
         outgoing.hold_outbox(repository)
-        change = outgoing.home_of(repository).pending_changes.filter(pk=number).first()
+        change = repository.home.pending_changes.filter(pk=number).first()
         if change is None:
             where = "The outbox in the admin" if repository.is_hosted else "`sidegraph sync --dry-run`"
             raise NotFound(f"There is no pending change {number}.", fix=f"{where} lists them.")

@@ -21,7 +21,7 @@ def observed(repository: Repository) -> Json:
 
 def _fetched(repository: Repository) -> Json:
     """A hosted work tree is one commit of a branch, and git would call it detached."""
-    remote = Remote.objects.get(pk=repository.parent_id or repository.pk)
+    remote = Remote.objects.get(pk=repository.home_id)
     state = {"branch": repository.branch or remote.default_branch, "commit": repository.commit}
     return state | {"subject": "", "worktree": "", "remote": normalise_remote(remote.url), "dirty_count": 0}
 

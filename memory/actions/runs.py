@@ -15,11 +15,6 @@ KEPT_FOR = {State.DONE: timedelta(days=2), State.FAILED: timedelta(days=30)}
 INTERRUPTED = "The run was cut short: its process ended, or lost the database."
 
 
-def family_of(repository: Repository) -> str:
-    """A branch's proposals use their parent's clone, so they share its turn."""
-    return repository.parent_id or repository.pk
-
-
 def of_family(family: str) -> QuerySet[TaskRun]:
     return TaskRun.objects.filter(Q(repository=family) | Q(repository__parent=family))
 

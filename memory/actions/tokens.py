@@ -59,7 +59,7 @@ def issue_token(
         digest=_digest(secret),
         hint=secret[:_HINT_LENGTH],
         scopes=[scope for scope in Scope.values if scope in wanted],
-        repositories=sorted({each.parent_id or each.pk for each in repositories}),
+        repositories=sorted({each.home_id for each in repositories}),
         expires_at=timezone.now() + timedelta(days=days),
     )
     reach = ", ".join(token.repositories) or "all of its owner's repositories"

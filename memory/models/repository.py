@@ -40,6 +40,16 @@ class Repository(models.Model):
         return self.name
 
     @property
+    def home(self) -> "Repository":
+        """Itself, or a branch's parent, whose roles, clone, turn and outbox the branch shares."""
+        return self.parent or self
+
+    @property
+    def home_id(self) -> str:
+        """The slug of `home`, without a query."""
+        return self.parent_id or self.pk
+
+    @property
     def root_path(self) -> Path:
         return Path(self.root)
 

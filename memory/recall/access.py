@@ -24,7 +24,7 @@ PERMISSION_ROLES = {"view_decision": Role.READER, "change_decision": Role.REVIEW
 
 def role_of(user: Any, repository: Repository) -> Role | None:
     """A branch's proposals go by the role in their repository."""
-    return _role_in(_roles(user), repository.parent_id or repository.pk)
+    return _role_in(_roles(user), repository.home_id)
 
 
 def has_role(user: Any, role: Role, repository: Repository | None = None) -> bool:

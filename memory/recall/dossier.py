@@ -86,7 +86,7 @@ def labels_of(item: Ratifiable) -> list[str]:
 
 
 def deliveries_of(record: Record) -> Deliveries:
-    repository = record.repository.parent or record.repository
+    repository = record.repository.home
     counts = Counts(repository)
     rows = Usage.objects.filter(
         repository=repository, kind=Usage.Kind.RECORD, subject=record.uid, day__gte=counts.first_day

@@ -13,7 +13,7 @@ from memory.sync import outgoing, staged
 
 def of(repositories: Iterable[Repository]) -> QuerySet[PendingChange]:
     """Every change of these repositories and of their branches, the published ones too."""
-    homes = {repository.parent_id or repository.pk for repository in repositories}
+    homes = {repository.home_id for repository in repositories}
     return PendingChange.objects.filter(repository__in=homes).defer("files", "saved", "seen")
 
 
@@ -24,7 +24,7 @@ def in_flight(repositories: Iterable[Repository]) -> dict[str, PendingChange]:
     """
     families = defaultdict(list)
     for repository in repositories:
-        families[repository.parent_id or repository.pk].append(repository)
+        families[repository.home_id].append(repository)
     changes = of(family[0] for family in families.values()).filter(
         Q(landed_at=None) | Q(awaits_merge=True), conflict="", is_reverted=False
     )
@@ -50,7 +50,7 @@ def coming_decisions(repository: Repository, uids: Collection[str]) -> set[str]:
     """Those of these ids that name a decision which is only in the outbox. Evidence may support one."""
     if not (repository.is_hosted and uids):
         return set()
-    changes = outgoing.home_of(repository).pending_changes.under_way()
+    changes = repository.home.pending_changes.under_way()
     creating = [pk for pk, new_ids in changes.values_list("pk", "new_ids") if set(new_ids) & set(uids)]
     keys = {file.key for change in changes.filter(pk__in=creating) for file in staged.files_of(change)}
     return {uid for uid in uids if Key(Folder.DECISIONS, uid) in keys}

@@ -5,16 +5,18 @@ from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
 
 
 def create() -> None:
     """All or nothing. No migration adds rows to an empty database, and a test holds the schemas equal."""
     applied = MigrationRecorder.Migration
+    models: list[type[Model]] = [applied, *apps.get_models()]
     with connection.schema_editor() as editor:
-        for model in (applied, *apps.get_models()):
+        for model in models:
             if not model._meta.proxy:
                 editor.create_model(model)
         names = MigrationLoader(None).disk_migrations
-        applied.objects.bulk_create(applied(app=app, name=name) for app, name in names)  # type: ignore[attr-defined]
+        applied.objects.bulk_create(applied(app=app, name=name) for app, name in names)
         # This makes the permissions.
         emit_post_migrate_signal(0, False, connection.alias)

@@ -39,20 +39,15 @@ class InFlight(Conflict):
         self.change = change
 
 
-def home_of(repository: Repository) -> Repository:
-    """The owner of a repository's changes. A branch's rows come and go, and its verdicts outlive them."""
-    return repository.parent or repository
-
-
 def announce(repository: Repository) -> None:
     """The change is durable by now, so a broker that is down costs only time: the next fetch finds it."""
-    home = home_of(repository)
+    home = repository.home
     transaction.on_commit(lambda: publishing_due.send_robust(PendingChange, repository=home))
 
 
 def hold_outbox(repository: Repository) -> None:
     """Keep other processes out of this outbox until the transaction ends, on any machine."""
-    list(Remote.objects.select_for_update(no_key=True).filter(pk=repository.parent_id or repository.pk))
+    list(Remote.objects.select_for_update(no_key=True).filter(pk=repository.home_id))
 
 
 def subject_of(retry_key: str, about: Collection[str]) -> str:
@@ -61,13 +56,13 @@ def subject_of(retry_key: str, about: Collection[str]) -> str:
 
 def ids_of_earlier_try(repository: Repository, subject: str) -> list[str]:
     """A retry gives its records the same ids, so that its caller is told the ones that will be published."""
-    earlier = home_of(repository).pending_changes.under_way().filter(subject=subject)
+    earlier = repository.home.pending_changes.under_way().filter(subject=subject)
     return earlier.values_list("new_ids", flat=True).last() or []
 
 
 def in_flight_for(repository: Repository, uids: Collection[str]) -> PendingChange | None:
     """The change, if any, that one of these records is waiting for."""
-    changes = home_of(repository).pending_changes
+    changes = repository.home.pending_changes
     wanted = set(uids)
     for number, about in changes.under_way().values_list("pk", "about"):
         if not wanted.isdisjoint(about):
@@ -93,7 +88,7 @@ def queue(
     new_ids: list[str],
 ) -> tuple[PendingChange, bool]:
     """The change's row, and whether it is new: a retry gets that of the first try. Raises InFlight."""
-    home = home_of(repository)
+    home = repository.home
     about = record_ids(files)
     seen = standing_of(repository, about)
     only_on_branch = seen.keys() - standing_of(home, about).keys() if repository.parent_id else set()

@@ -58,6 +58,4 @@ def update_now(remote: Remote) -> bool:
 
 
 def _remote_of(repository: Repository) -> Remote | None:
-    return (
-        Remote.objects.select_related("repository").filter(pk=repository.parent_id or repository.pk).first()
-    )
+    return Remote.objects.select_related("repository").filter(pk=repository.home_id).first()

@@ -10,7 +10,7 @@ from memory.team.publishing import pushing
 @runs.job(TaskRun.Job.PUBLISH, name="memory.publish", seconds=1800, retry_on=(Moved, Unreachable))
 def publish(repository: Repository) -> None:
     """Make a commit of each change in a repository's outbox, and push them."""
-    if not (remote := Remote.objects.filter(pk=repository.parent_id or repository.pk).first()):
+    if not (remote := Remote.objects.filter(pk=repository.home_id).first()):
         return
     before = remote.mirrored_at
     pushing.publish(remote)

@@ -112,7 +112,7 @@ def _run_if_free(run_id: int) -> None:
     unended = TaskRun.objects.filter(pk=run_id, ended_at=None)
     if not (woken := unended.select_related("repository").first()):
         return
-    family = ledger.family_of(woken.repository)
+    family = woken.repository.home_id
     with turn(family) as is_ours:
         if not is_ours:
             return
@@ -129,9 +129,9 @@ def _run_if_free(run_id: int) -> None:
 
 def _run_directly(kind: TaskRun.Job, repository: Repository) -> Any:
     """The task was called as a function, or eagerly: its caller waits for its result, not its followers."""
-    if is_held(ledger.family_of(repository)):  # One job calls another, and has the turn already.
+    if is_held(repository.home_id):  # One job calls another, and has the turn already.
         return _declaration(kind).work(repository)
-    family, asked_for = ledger.family_of(repository), list[TaskRun]()
+    family, asked_for = repository.home_id, list[TaskRun]()
     token = _following.set(asked_for)
     try:
         with turn(family, wait=True):
@@ -166,7 +166,7 @@ def _run_in_order(runs: list[TaskRun]) -> None:
 
 
 def _run_here(run: TaskRun) -> None:
-    family = ledger.family_of(run.repository)
+    family = run.repository.home_id
     with turn(family, wait=True):
         ledger.recover(family)
         if not ledger.start(run):
@@ -183,7 +183,7 @@ def _queue_followers(ended: TaskRun) -> None:
     followers = [kind for kind, declared in _declared.items() if ended.job in declared.after]
     if not (ended.is_over and followers):
         return
-    if repository := Repository.objects.filter(pk=ledger.family_of(ended.repository)).first():
+    if repository := Repository.objects.filter(pk=ended.repository.home_id).first():
         for kind in followers:
             request(TaskRun.Job(kind), repository)
 
