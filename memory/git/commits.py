@@ -89,13 +89,13 @@ def building(root: Path, committer: Identity) -> Iterator[Builder]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def merge_base(root: Path, one: str, other: str) -> str:
-    """Empty if they share no history."""
+def merge_bases(root: Path, one: str, other: str) -> list[str]:
+    """Best first. Empty if they share no history."""
     try:
-        return _read(root, "merge-base", revisions=[one, other]).decode().strip()
+        return _read(root, "merge-base", "--all", revisions=[one, other]).decode().split()
     except GitError as error:
         if error.status == 1:
-            return ""
+            return []
         raise
 
 
@@ -139,12 +139,12 @@ def last_writers(root: Path, tip: str, paths: Collection[str]) -> dict[str, str]
     return found
 
 
-def last_trailer(root: Path, tip: str, name: str) -> str:
-    """The commit id in the newest such trailer on a branch's own line of commits."""
-    options = ("-1", "--first-parent", f"--grep=^{name}: ", "--format=%B")
+def last_trailer(root: Path, tip: str, name: str) -> tuple[str, str]:
+    """The newest commit on a branch's own line that has such a trailer, and the commit id in that."""
+    options = ("-1", "--first-parent", f"--grep=^{name}: ", "--format=%H%n%B")
     message = _read(root, "log", *options, revisions=[tip]).decode(errors="replace")
     values = re.findall(rf"^{name}: ([0-9a-f]{{40,64}})$", message, re.MULTILINE)
-    return str(values[-1]) if values else ""
+    return (message.partition("\n")[0], values[-1]) if values else ("", "")
 
 
 def _read(

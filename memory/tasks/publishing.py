@@ -26,7 +26,8 @@ def request_publish(repository: Repository) -> None:
 
 def after_fetch(repository: Repository) -> None:
     """A merge lands changes, and a force-push or a deleted branch can drop them."""
-    if repository.pending_changes.exists() and pushing.is_due(repository.remote):
+    remote = repository.remote
+    if (remote.is_protected or repository.pending_changes.exists()) and pushing.is_due(remote):
         runs.request(TaskRun.Job.PUBLISH, repository, quietly=True)
 
 

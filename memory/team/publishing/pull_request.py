@@ -23,19 +23,33 @@ class PullRequest:
         return self._descends(self.fetched.tip, self.fetched.verdicts_tip)
 
     @cached_property
+    def _last_build(self) -> tuple[str, str]:
+        """The site's last commit there, and the commit of the default branch that it was built on."""
+        ours, named = commits.last_trailer(self.fetched.root, self.fetched.verdicts_tip, wording.BASE_TRAILER)
+        return (ours, named) if named and self._descends(ours, named) else ("", "")
+
+    @cached_property
+    def _undoes_restored(self) -> bool:
+        """Catching up with a force-push undid what that dropped. If it is back, a merge drops it again."""
+        ours, named = self._last_build
+        if not named or self._descends(self.fetched.tip, ours):
+            return False
+        shared = commits.merge_bases(self.fetched.root, self.fetched.tip, ours)
+        return any(commit != named and not self._descends(named, commit) for commit in shared)
+
+    @cached_property
     def _built_on(self) -> str:
-        """The commit of the default branch that it has, if a force-push has since dropped that commit."""
-        fetched = self.fetched
-        named = commits.last_trailer(fetched.root, fetched.verdicts_tip, wording.BASE_TRAILER)
-        is_dropped = named and not self._descends(fetched.tip, named)
-        return named if is_dropped and self._descends(fetched.verdicts_tip, named) else ""
+        """The commit of the default branch that it follows, if after a force-push git would take another."""
+        _, named = self._last_build
+        return (
+            named if named and (self._undoes_restored or not self._descends(self.fetched.tip, named)) else ""
+        )
 
     @cached_property
     def _base(self) -> str:
         """What it has beyond this commit is its own."""
-        fetched = self.fetched
-        shared = self._built_on or commits.merge_base(fetched.root, fetched.tip, fetched.verdicts_tip)
-        return shared or fetched.verdicts_tip
+        root, tip, own_tip = self.fetched.root, self.fetched.tip, self.fetched.verdicts_tip
+        return self._built_on or next(iter(commits.merge_bases(root, tip, own_tip)), own_tip)
 
     @cached_property
     def _own(self) -> Entries:
@@ -50,7 +64,9 @@ class PullRequest:
     @property
     def is_misleading(self) -> bool:
         """Whether its diff shows more than the changes that wait. Only being behind is no reason to push."""
-        return bool(self.leaving or (self.staying and (self._built_on or self._overtaken)))
+        if self.leaving or self._undoes_restored:
+            return True
+        return bool(self.staying and (self._built_on or self._overtaken))
 
     def prepare(self, builder: Builder) -> str:
         """The commit to put new changes on. The builder has its files."""

@@ -55,9 +55,12 @@ def test_it_outlives_its_deletion_and_a_default_branch_that_moves_on_or_is_rewri
     team.publish()
     assert team.in_pull_request() == uids[:2]
 
-    team.move("main", before)
-    team.publish()
-    assert team.in_pull_request() == uids[:2]
+    dropped = team.tip()
+    # The force-push is put right. The branch has undone that commit, and must not undo it in a merge.
+    for commit in (before, dropped):
+        team.move("main", commit)
+        team.publish()
+        assert team.in_pull_request() == uids[:2]
     assert not team.is_due()
 
 
