@@ -1,15 +1,12 @@
 """A team site cannot fetch a repository, or has not for a day, so what it shows is falling behind."""
 
-from datetime import timedelta
-
 from integrity.checks.inspection import Inspection
 from integrity.checks.registry import EVERYWHERE, Where, check
 from integrity.checks.results import CannotTell, Problem, Severity
 from memory.models import Remote
+from memory.recall.team.lag import OVERDUE
 from memory.recall.text import counted, echo
 from memory.store import times
-
-OVERDUE = timedelta(days=1)
 
 
 @check("remote-unreachable", shows=EVERYWHERE, database=True, where=Where.HOSTED)

@@ -18,6 +18,7 @@ from memory.recall import access, refs
 from memory.recall.briefing.overview import overview
 from memory.recall.team import gathering
 from memory.recall.team.choosing import chosen
+from memory.recall.team.lag import Lag
 from memory.recall.team.news import Entry, Verdict
 from memory.store import usage
 from memory.store.encoding import Json
@@ -34,6 +35,7 @@ def _shape_of(kind: type[Entry | Verdict]) -> Json:
 
 
 _NAMED = {"slug": TEXT, "name": TEXT}
+_LAG = {"is_behind": SWITCH, "behind_since": shapes.MAYBE_TEXT}
 _NEWS = having(
     verdicts=many(_shape_of(Verdict)),
     last_ending=TEXT,
@@ -42,6 +44,7 @@ _NEWS = having(
     uncounted=COUNT,
     external=many(_shape_of(Entry)),
     more_external=COUNT,
+    **_LAG,
 )
 
 
@@ -81,15 +84,17 @@ class News(TeamView):
         refs.check(question["places"], "places", limits.SEEDS)
         repository = self.meant(question)
         if question["queue"]:
-            return Response(gathering.in_queue(repository).as_json())
-        places = [Place(ref.path, ref.name) for ref in question["places"]]
-        return Response(gathering.on_code(repository, self.readable(), places).as_json())
+            news = gathering.in_queue(repository)
+        else:
+            places = [Place(ref.path, ref.name) for ref in question["places"]]
+            news = gathering.on_code(repository, self.readable(), places)
+        return Response(news.as_json() | Lag.of(repository).as_json())
 
 
 class Briefing(TeamView):
     @described(
         "team_briefing",
-        having(**_NAMED, text=TEXT, constraints=many(shapes.OBJECT), more=COUNT, waiting=TEXT),
+        having(**_NAMED, **_LAG, text=TEXT, constraints=many(shapes.OBJECT), more=COUNT, waiting=TEXT),
         Which,
         tags=TAGS,
     )
@@ -100,7 +105,8 @@ class Briefing(TeamView):
         shown, rest = found["constraints"][:_MOST_CONSTRAINTS], found["constraints"][_MOST_CONSTRAINTS:]
         usage.note(repository.root, repository.store, "session-start", records=[note["id"] for note in shown])
         named = {"slug": repository.pk, "name": repository.name}
-        return Response(found | named | {"constraints": shown, "more": len(rest)})
+        lag = Lag.of(repository).as_json()
+        return Response(found | named | lag | {"constraints": shown, "more": len(rest)})
 
 
 urlpatterns = [

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from datetime import UTC, datetime
 
 import pytest
 from django.db import connection
@@ -9,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from memory.actions import maintain, reversing, review
 from memory.actions.roles import grant_role
-from memory.models import Role
+from memory.models import Remote, Role
 from memory.recall import records, reversals
 from memory.recall.team import gathering, verdicts
 from memory.recall.team.section import ALONE, HEADING
@@ -17,6 +18,7 @@ from memory.sync.writing import ChangePending
 from sidegraph_site.clients.site_client import SiteClient
 from tests.support.accounts import token_client, user_with
 from tests.support.checkout import CENTS, CHARGE, PERSON, REFUND, draft, section
+from tests.support.git import GitRepo
 from tests.support.host import Session
 from tests.support.hosted import Hosted
 from tests.support.publishing import Team
@@ -239,6 +241,27 @@ def test_when_the_site_cannot_help_the_checkout_answers_and_one_line_says_why(ho
     assert len(uplink.requests) == asked
 
 
+def test_a_site_that_is_behind_its_remote_says_so_in_every_answer(hosted, uplink, api_calls, tmp_path):
+    mine, hosted_one = hosted.developer, Remote.objects.filter(pk=hosted.slug)
+    (nowhere := GitRepo(tmp_path / "nowhere")).root.mkdir()
+    then = datetime(2020, 3, 1, 10, 42, tzinfo=UTC)
+
+    def answers():
+        alone = SiteClient(nowhere.root, via="mcp").call("get_task_context", {"entities": [CHARGE]}).text
+        assert "as the team site last fetched it" in alone
+        return mine.context(CHARGE), alone, Session(nowhere).start()
+
+    assert not any("caught up" in answer for answer in answers())
+    hosted_one.update(fetched_at=then)
+    assert all("has not caught up with its remote since 2020-03-01 10:42 UTC" in each for each in answers())
+    hosted_one.update(fetched_at=(now := datetime.now(UTC)), state=Remote.State.UNREACHABLE)
+    assert f"since {now:%Y-%m-%d %H:%M}" in mine.context(CHARGE)
+    hosted_one.update(mirrored_at=then, state=Remote.State.FAILED)
+    assert "since 2020-03-01" in mine.context(CHARGE)
+    hosted_one.update(mirrored_at=None, state=Remote.State.NEW)
+    assert "has not fetched this repository yet" in mine.context(CHARGE)
+
+
 def test_the_queue_adds_the_proposals_that_this_checkout_lacks(hosted):
     mine = hosted.clone("mine")
     own, theirs = mine.propose("Mine", CENTS), hosted.developer.propose("Theirs", CHARGE)
@@ -273,7 +296,9 @@ def test_a_session_starts_with_every_ending_and_the_proposals_on_its_branch(
     asked = len(uplink.requests)
     assert wrong[0] in session.read("shop/cart.py") and len(uplink.requests) == asked
     monkeypatch.setattr(verdicts, "MOST_ENDINGS", 1)
-    assert "Older verdicts were not compared" in session.start()
+    monkeypatch.setattr("memory.limits.SEEDS", 1)
+    said = session.start()
+    assert "Older verdicts were not compared" in said and "was not asked about 1 more path." in said
     monkeypatch.delenv("SIDEGRAPH_URL")
     assert HEADING not in session.start()
 

@@ -10,6 +10,7 @@ from memory.recall.context import render
 from memory.recall.context.findings import Budgets, Findings, find
 from memory.recall.refs import Ref
 from memory.recall.seeds import paths_of
+from memory.recall.team.lag import Lag
 from memory.store import usage
 from memory.switches import setting
 from memory.sync import anchors, freshness
@@ -56,10 +57,14 @@ def task_context(
             changed |= repository.tree_version != version
         if not changed:
             break
+    if warning := Lag.of(repository).warning if route and repository.is_hosted else "":
+        findings.budgets = budgets._replace(
+            memory=budgets.memory and max(1, budgets.memory - len(warning) - 2)
+        )
     answer = team.answer(findings, trusted_only=trusted_only) if team else render.answer(findings)
     if route and budgets.memory:
         _count(findings, answer.shown, route)
-    return answer.text
+    return f"{answer.text}\n\n{warning}" if warning else answer.text
 
 
 def _consultation(repository: Repository) -> "Consultation | None":

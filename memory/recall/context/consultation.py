@@ -7,7 +7,7 @@ from memory.recall.context.findings import Findings
 from memory.recall.seeds import Reading
 from memory.recall.team.section import HEADING, Wanted, section
 from memory.uplink import questions
-from memory.uplink.site import Asking, Site
+from memory.uplink.site import Site
 
 # No longer than what it replaces, which the budget has paid for.
 _NOTHING_HERE = "None found here."
@@ -16,7 +16,7 @@ _NOTHING_HERE = "None found here."
 class Consultation:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._asking: Asking | None = None
+        self._asking: questions.Question | None = None
 
     def begin(self, readings: list[Reading]) -> None:
         """Once, however often the checkout's answer is made again."""

@@ -169,6 +169,8 @@ def _freshness(code: Code, surroundings: Surroundings) -> str:
         if graphify.built_at_commit and code.head and graphify.built_at_commit != code.head:
             return "Freshness: drifted. Part of this map is from a Graphify graph of another commit."
         return "Freshness: unknown. Part of this map is from Graphify's graph, which cannot be checked."
+    if code.repository.is_hosted:
+        return "Freshness: current with the branch as the team site last fetched it."
     if code.is_verified:
         return "Freshness: current with the working tree."
     return "Freshness: unknown. These files are current, but new uses in others may be missing."

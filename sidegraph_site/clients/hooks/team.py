@@ -69,6 +69,7 @@ def briefing(event: Event) -> tuple[str, bool]:
 
 def _laid_out(answer: Json) -> str:
     """The site's text is data, so it is bounded and cleaned here, whatever the site has done."""
+    from memory.recall.team.lag import Lag
     from memory.recall.text import one_line, printable
     from memory.store.fields import Fields
 
@@ -84,7 +85,7 @@ def _laid_out(answer: Json) -> str:
     opening = message.opening("the whole repository")
     constraints = Message(opening, notes, [], _CONSTRAINTS_CAP, more=int(fields.number("more", 0)))
     overview, waiting = printable(fields.text("text"))[:_MAP_CAP], one_line(fields.text("waiting"), 200)
-    return "\n\n".join(filter(None, (source, overview, constraints.text, waiting)))
+    return "\n\n".join(filter(None, (source, Lag.read(fields).warning, overview, constraints.text, waiting)))
 
 
 def report_if_due(project: Project) -> None:
