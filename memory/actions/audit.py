@@ -76,4 +76,6 @@ def audit_change(
         records = some_of(sorted(filter(None, about)), _MOST_IDS)
         detail = " ".join(filter(None, [records, repository.branch and f"on the branch {repository.branch}"]))
         action = "change queued" if is_pending else "change written"
-        audit(action, summary, repository=repository, detail=detail, by=by.name)
+        # Outside a request the site writes by itself, as after a merge, and nobody ran a command.
+        with serving(_origin.get() or Origin(via=by.via)):
+            audit(action, summary, repository=repository, detail=detail, by=by.name)

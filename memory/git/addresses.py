@@ -42,6 +42,8 @@ def read(text: str) -> Address:
     if text.startswith(("/", "file:///")):
         return Address(text, "file", "")
     match = _URL.fullmatch(text) if "://" in text else _SCP.fullmatch(text)
+    if match is None and text.startswith((".", "~")):
+        raise InvalidInput("A folder must be given by its whole path.", fix="Start it with a slash.")
     if match is None:
         raise InvalidInput("This is not a git URL that the site can fetch.", fix=_FORMS)
     parts = match.groupdict(default="")

@@ -228,6 +228,14 @@ class Migration(migrations.Migration):
                 "ordering": ["-id"],
             },
         ),
+        migrations.AlterModelOptions(
+            name="pendingchange",
+            options={
+                "ordering": ["id"],
+                "verbose_name": "change in the outbox",
+                "verbose_name_plural": "changes in the outbox",
+            },
+        ),
         migrations.AddField(
             model_name="pendingchange",
             name="about",

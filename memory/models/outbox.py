@@ -72,6 +72,8 @@ class PendingChange(models.Model):
     objects = Changes.as_manager()
 
     class Meta:
+        verbose_name = "change in the outbox"
+        verbose_name_plural = "changes in the outbox"
         ordering = ["id"]
         indexes = [models.Index(fields=["repository", "landed_at"])]
 

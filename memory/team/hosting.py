@@ -110,7 +110,7 @@ def obstacle_to_removing(remote: Remote) -> SidegraphError | None:
     if waiting := PendingChange.objects.unpublished().filter(repository=remote.pk).count():
         return Conflict(
             f"{remote.repository.name} has {counted(waiting, 'change')} that the site has not published.",
-            fix="Let them be published, or discard them in the list of pending changes.",
+            fix="Let them be published, or withdraw them in the outbox.",
         )
     return None
 

@@ -25,9 +25,11 @@ _HOST_KEY = re.compile(r"(@[a-z-]+ +)?\S+ +(ssh|ecdsa|sk)-\S+ +[A-Za-z0-9+/=]+( 
 def address(url: str, *, of: Remote | None = None) -> Address:
     found, allowed = addresses.read(url), settings.SIDEGRAPH_GIT_TRANSPORTS
     if found.transport not in allowed:
+        way = "from a folder" if found.transport == "file" else f"over {found.transport}"
         raise InvalidInput(
-            f"The site does not fetch over {found.transport}.",
-            fix=f"Use {' or '.join(allowed)}, or add it to SIDEGRAPH_GIT_TRANSPORTS.",
+            f"The site does not fetch {way}.",
+            fix=f"Use {' or '.join(allowed)}, or start the site with "
+            f"SIDEGRAPH_GIT_TRANSPORTS={','.join((*allowed, found.transport))}.",
         )
     plain = found.url.rstrip("/").removesuffix(".git")
     twins = Remote.objects.filter(url__in=[plain + end for end in ("", "/", ".git", ".git/")])

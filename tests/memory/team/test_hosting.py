@@ -63,7 +63,8 @@ def test_slugs_are_short_and_a_repository_is_hosted_once(unfetched):
 @pytest.mark.parametrize(
     ("url", "given", "cause"),
     [
-        ("/srv/shop.git", {}, "does not fetch over file"),
+        ("/srv/shop.git", {}, "does not fetch from a folder.* SIDEGRAPH_GIT_TRANSPORTS=https,ssh,file"),
+        ("../shop.git", {}, "whole path"),
         ("http://git.invalid/a", {}, "does not fetch over http"),
         ("https://git.invalid/a", {"slug": "../up"}, "A slug is"),
         ("https://git.invalid/a", {"slug": "shop--0123456789ab"}, "A slug is"),

@@ -4,6 +4,7 @@ import pytest
 
 from memory.actions import review
 from memory.models import PendingChange, Record
+from memory.models.access import AuditEntry
 from memory.recall.outbox import in_flight
 from tests.support.checkout import CHARGE, REFUND
 from tests.support.publishing import REVIEWER, VERDICTS, now, rule
@@ -130,3 +131,4 @@ def test_where_the_default_branch_is_protected_the_two_branches_may_merge_in_eit
     assert (team.stored(uid)["status"], team.verdicts(uid)) == ("accepted", ["accept"])
     assert not team.is_due()
     assert not PendingChange.objects.unlanded().exists()
+    assert AuditEntry.objects.get(subject__startswith="Complete the files").via == "merge"
