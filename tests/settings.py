@@ -17,3 +17,5 @@ from sidegraph_site.settings import *  # noqa: E402, F403
 
 # The counts outlive a test, and most tests' user has the same id. The tests of the limits set their own.
 SIDEGRAPH_RATES = dict.fromkeys(SIDEGRAPH_RATES)  # noqa: F405
+# The real one is slow on purpose.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

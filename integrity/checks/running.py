@@ -97,7 +97,7 @@ def _applying(surface: Surface, where: Where) -> list[Check]:
 def _for_readers(repository: "Repository", results: list[Result]) -> list[Result]:
     if not repository.is_hosted:
         return results
-    from integrity import server_paths
+    from memory.recall import server_paths
 
     return [result.reworded(lambda text: server_paths.without(text, repository)) for result in results]
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count
 
-from integrity import server_paths
 from integrity.dashboard.backlog import Backlog
 from integrity.dashboard.figures import VERDICT_DAYS
 from integrity.dashboard.overview import Health, tone_of
 from integrity.models.snapshots import CheckState, Snapshot
 from memory.models import PendingChange, Repository, TaskRun
+from memory.recall import server_paths
 from memory.recall.queues import Queue
 from memory.store.encoding import Json
 

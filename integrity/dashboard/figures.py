@@ -3,14 +3,14 @@
 import statistics
 from collections import Counter
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, F, OuterRef
 
 from integrity.dashboard.backlog import backlogs
 from memory.graph.places import State
-from memory.models import Anchor, Record, Remote, Repository
-from memory.store import times
+from memory.models import Anchor, Event, Record, Remote, Repository
+from memory.store import standing, times
 from memory.store.encoding import Json
 from memory.sync.code import Code
 
@@ -60,10 +60,23 @@ def _verdict_waits(repository: Repository) -> list[float]:
     accepted = rows.filter(ratified_at__gte=start).exclude(ratified_by__startswith="auto:")
     rejected = rows.filter(status="rejected", ratified_at=None, valid_to__gte=start)
     spans = (
-        *accepted.values_list("valid_from", "ratified_at"),
+        # What was accepted as it was written, by form or as a reviewer's wording, never waited.
+        *accepted.filter(valid_from__lt=F("ratified_at")).values_list("valid_from", "ratified_at"),
+        *_reworded(repository, start),
         *rejected.values_list("valid_from", "valid_to"),
     )
     return [max(0.0, (ended - began).total_seconds()) for began, ended in spans if ended]
+
+
+def _reworded(repository: Repository, start: datetime) -> list[tuple[datetime, datetime]]:
+    """When each proposal that was edited and accepted was made, and when its successor was."""
+    edits = Event.objects.filter(repository=repository, at__gte=start, details__action=standing.REVISE)
+    were_in_force = {details.get("replaced") for details in edits.values_list("details", flat=True)}
+    rows = Record.objects.filter(repository=repository)
+    successors = rows.filter(uid__in=edits.values("record_id"))
+    originals = rows.filter(uid__in=successors.values("supersedes"), ratified_at=None)
+    spans = originals.values_list("uid", "valid_from", "valid_to")
+    return [(began, ended) for uid, began, ended in spans if ended and uid not in were_in_force]
 
 
 def _anchors(repository: Repository) -> Json:

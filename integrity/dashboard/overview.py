@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from integrity import server_paths
 from integrity.dashboard import activity, history, staleness
 from integrity.dashboard.activity import Activity
 from integrity.dashboard.backlog import Backlog, backlogs
 from integrity.laptops.reading import Laptop, laptops, unshared_count
 from integrity.models.snapshots import Snapshot, Standing
 from memory.models import Remote, Repository
+from memory.recall import server_paths
 
 _TONES = {
     Standing.BROKEN: "bad",
@@ -50,7 +50,8 @@ class Health:
     def place(self) -> str:
         """What tells two of one name apart."""
         if not server_paths.are_hidden(self.repository):
-            return self.repository.root
+            root, home = self.repository.root, os.path.expanduser("~/")
+            return f"~/{root.removeprefix(home)}" if home != "/" and root.startswith(home) else root
         return "" if self.repository.pk == self.repository.name else self.repository.pk
 
     @cached_property

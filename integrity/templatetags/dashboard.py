@@ -6,10 +6,10 @@ from datetime import datetime
 from django import template
 from django.utils.safestring import SafeString
 
-from integrity import server_paths
 from integrity.dashboard.durations import duration
 from integrity.dashboard.overview import tone_of
 from memory.pages.text import visible
+from memory.recall import server_paths
 from memory.recall.text import counted
 from memory.store import times
 

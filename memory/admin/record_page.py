@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from memory.actions import usage
+from memory.actions.rulings import Action, vouches_for_code
+from memory.admin.review import tokens
 from memory.admin.site import site
 from memory.models import Event, Record, Role
 from memory.models.records import Ratifiable
@@ -32,7 +34,7 @@ def render(request: HttpRequest, item: Item) -> HttpResponse:
         "verdict_url": labels.url_of(item).removesuffix("change/") + "verdict/",
         "queue": None if in_flight else queues.queue_of(item),
         "may_judge": may_judge,
-        "may_accept": may_judge and _awaits_acceptance(item),
+        "token": tokens.token_of(case) if may_judge and _awaits_acceptance(case) else "",
         "changes": outbox.changes_of(repository, (case.record or item).uid),
     }
     if isinstance(item, Event):
@@ -48,9 +50,11 @@ def render(request: HttpRequest, item: Item) -> HttpResponse:
     return site.render(request, "admin/memory/record.html", page)
 
 
-def _awaits_acceptance(item: Item) -> bool:
+def _awaits_acceptance(case: cases.Case) -> bool:
+    """A request's page shows no code, so one that vouches for code is answered on the review screen."""
+    item = case.item
     if isinstance(item, Event):
-        return item.awaiting
+        return item.awaiting and not vouches_for_code(case, Action.ACCEPT)
     is_settled = item.trust == Trust.REVIEWED and not item.contested
     return item.is_open and not is_settled and item.contest != Contest.TEXT
 

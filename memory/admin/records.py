@@ -13,8 +13,8 @@ from memory.admin.site import shown_repositories, site
 from memory.admin.verdicts import VerdictAdmin
 from memory.models import Anchor, Decision, Domain, Event, Fact, Record
 from memory.models.records import Ratifiable
-from memory.pages import labels
-from memory.pages.text import visible
+from memory.pages import labels, timeline
+from memory.pages.text import inline_code, visible
 from memory.recall.text import one_line
 from memory.store import schema
 from memory.store.standing import Trust
@@ -53,7 +53,7 @@ class FlagFilter(admin.SimpleListFilter):
 class RatifiableAdmin(VerdictAdmin):
     @admin.display(description="title", ordering="title")
     def headline(self, item: Ratifiable) -> str:
-        return visible(one_line(item.title, 140))
+        return inline_code(one_line(item.title, 140))
 
     @admin.display(description="status", ordering="status")
     def standing(self, item: Ratifiable) -> str:
@@ -123,12 +123,40 @@ class DomainAdmin(RatifiableAdmin):
 class EventAdmin(VerdictAdmin):
     """Of events, only an agent's request can be given a verdict."""
 
-    list_display = ["at", "type", "record_id", "by", "via", "by_person", "why", "repository"]
+    list_display = ["when", "what", "subject", "who", "why", "repository"]
     list_filter = [RepositoryFilter, "awaiting", "type", "by_person"]
     search_fields = ["=uid", "=record_id", "by", "reason"]
     ordering = ["-at"]
     when_empty = "Each capture and verdict leaves an event here."
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """An event has only its record's id, so the titles are read for the whole page at once."""
+        listing = super().get_changelist_instance(request)
+        keys = {event: event.repository.key(event.record_id) for event in listing.result_list}
+        titles: dict[str, str] = {}
+        for model in (Record, Domain):
+            titles.update(model.objects.filter(pk__in=keys.values()).values_list("pk", "title"))
+        for event, key in keys.items():
+            event.subject_title = titles.get(key, "")
+        return listing
+
+    @admin.display(description="when", ordering="at")
+    def when(self, event: Event) -> str:
+        return format_html('<span class="nowrap">{}</span>', f"{event.at:%Y-%m-%d %H:%M}")
+
+    @admin.display(description="what", ordering="type")
+    def what(self, event: Event) -> str:
+        return timeline.entry_of(event).what
+
+    @admin.display(description="record", ordering="record_id")
+    def subject(self, event: Event) -> str:
+        return inline_code(one_line(getattr(event, "subject_title", "") or event.record_id, 100))
+
+    @admin.display(description="by", ordering="by")
+    def who(self, event: Event) -> str:
+        through = visible(timeline.entry_of(event).through)
+        return format_html('{}<div class="quiet small">{}</div>', visible(event.by), through)
+
     @admin.display(description="reason")
     def why(self, event: Event) -> str:
-        return one_line(event.reason, 80)
+        return inline_code(one_line(event.reason, 80))

@@ -76,6 +76,7 @@ class Site(admin.AdminSite):
             "site_header": self.site_header,
             "has_permission": may_enter,
             "navigation": navigation.entries(request) if may_enter else [],
+            "is_laptop": bool(self.served_from),
             "is_popup": False,
         }
 

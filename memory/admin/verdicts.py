@@ -1,7 +1,6 @@
-"""Accept and reject, on a record's page and as actions on a list. A verdict names the text that was shown."""
+"""Accept and reject, on a record's page and as actions on a list. Both are the review screen's verdicts."""
 
-from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,19 +11,18 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllow
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
-from memory.actions import review
+from memory.actions.rulings import Action, Ruling
 from memory.admin import record_page
 from memory.admin.base import MirrorAdmin
-from memory.admin.site import freshen, person, site
-from memory.errors import SidegraphError
+from memory.admin.review import bulk, receipts, screen, tokens, views
+from memory.admin.review.address import Address
+from memory.admin.site import freshen, site
+from memory.errors import InvalidInput, SidegraphError
 from memory.models import Role
 from memory.pages import labels
-from memory.recall import access, cases
-from memory.recall.text import counted, one_line
-from memory.sync.writing import ChangePending
+from memory.recall import access, cases, sights
+from memory.recall.sights import Sight
 
-# More cannot be read on one page, and a verdict is about text that was read.
-MOST_AT_ONCE = 100
 _TABS = [
     (f"{name.capitalize()}s", f"admin:memory_{name}_changelist")
     for name in ("decision", "fact", "domain", "event")
@@ -62,8 +60,18 @@ class VerdictAdmin(MirrorAdmin):
         item = self._item(request, object_id)
         access.require(request.user, Role.REVIEWER, item.repository)
         verdict = request.POST.get("verdict", "")
-        if verdict in self.actions and self._has_reason(request, verdict):
-            self._give(request, [item], verdict)
+        if verdict not in self.actions:
+            return redirect(labels.url_of(item))
+        ruling, shown = Ruling(Action(verdict), request.POST.get("reason", "")), None
+        try:
+            [shown] = _sights(request, [item])
+            receipts.tell(request, views.give(request, item, shown, ruling, f"1 {self.opts.verbose_name}"))
+        except SidegraphError as error:
+            case, refusal = views.refusal_of(error, shown, ruling) if shown else (None, None)
+            if case and refusal and refusal.differences:
+                address = Address.of(request, case.item)
+                return screen.render(request, address, address.queues(request), case, refusal)
+            messages.error(request, str(error))
         return redirect(labels.url_of(item))
 
     @admin.action(description="Accept the selected %(verbose_name_plural)s", permissions=["ratify"])
@@ -75,58 +83,43 @@ class VerdictAdmin(MirrorAdmin):
         return self._confirm(request, queryset, "reject")
 
     def _confirm(self, request: HttpRequest, queryset: QuerySet[Any], verdict: str) -> HttpResponse | None:
-        items = list(queryset[: MOST_AT_ONCE + 1])
-        if len(items) > MOST_AT_ONCE:
-            messages.error(request, f"Choose at most {MOST_AT_ONCE} at a time, so that you can read them.")
-            return None
-        if not all(access.has_role(request.user, Role.REVIEWER, item.repository) for item in items):
-            raise PermissionDenied("This needs the role of reviewer in each repository that you chose from.")
-        if "confirmed" in request.POST and self._has_reason(request, verdict):
-            self._give(request, items, verdict)
-            return None
-        if freshen(request, items):
-            items = list(queryset.all()[:MOST_AT_ONCE])
-        page = {
-            "title": f"{verdict.capitalize()} {counted(len(items), str(self.opts.verbose_name))}?",
-            "cases": cases.cases_of(items),
-            "verdict": verdict,
-        }
-        return site.render(request, "admin/memory/confirm.html", page)
-
-    def _has_reason(self, request: HttpRequest, verdict: str) -> bool:
-        if verdict == "reject" and not request.POST.get("reason", "").strip():
-            messages.error(
-                request, "Say why you reject it. An agent that proposes the same again is told the reason."
-            )
-            return False
-        return True
-
-    def _give(self, request: HttpRequest, items: Sequence[Any], verdict: str) -> None:
-        seen = dict(pair.rpartition(":")[::2] for pair in request.POST.getlist("seen"))
-        accept = partial(review.accept, along_with=[item.uid for item in items])
-        give = accept if verdict == "accept" else review.reject
-        done = evidence = rivals = 0
-        for item in items:
-            by = person(request, item.repository)
-            try:
-                given = give(
-                    item.repository, item.uid, by=by, reason=request.POST.get("reason", ""), seen=seen
+        try:
+            ruling = bulk.ruling_on(queryset.count(), verdict, request.POST.get("reason", ""))
+            items = list(queryset)
+            if not all(access.has_role(request.user, Role.REVIEWER, item.repository) for item in items):
+                raise PermissionDenied(
+                    "This needs the role of reviewer in each repository that you chose from."
                 )
-            except SidegraphError as error:
-                level = messages.INFO if isinstance(error, ChangePending) else messages.ERROR
-                messages.add_message(request, level, f"“{one_line(labels.title_of(item), 80)}”: {error}")
-            else:
-                done, evidence = done + 1, evidence + len(given.evidence)
-                rivals += len(given.rivals)
-        if done:
-            what = counted(done, str(self.opts.verbose_name))
-            along = f", and {counted(evidence, 'supporting fact')}" if evidence else ""
-            along += f", and ended {counted(rivals, 'rival')}" if rivals else ""
-            messages.success(
-                request, f"{verdict.capitalize()}ed {what}{along}. Commit the store to share this."
-            )
+            keys, here = [item.pk for item in items], request.get_full_path()
+            hidden = [("action", verdict), ("confirmed", "yes"), *(("_selected_action", key) for key in keys)]
+            origin = bulk.Origin(str(self.opts.verbose_name_plural).capitalize(), here, here, "seen", hidden)
+            if "confirmed" not in request.POST:
+                return bulk.ask(request, origin, ruling, keys)
+            outcome = bulk.give_all(request, origin, ruling, _sights(request, items))
+        except InvalidInput as error:
+            messages.error(request, str(error))
+            return None
+        if isinstance(outcome, HttpResponse):
+            return outcome
+        receipts.tell(request, outcome)
+        return None
 
     def _item(self, request: HttpRequest, object_id: str) -> Any:
         if (item := self.get_object(request, unquote(object_id))) is None:
             raise Http404
         return item
+
+
+def _sights(request: HttpRequest, items: list[Any]) -> list[Sight]:
+    """What the form showed of each item that is still ticked. A script may send `ID:DIGEST` for each text."""
+    seen, found = set(request.POST.getlist("seen")), {}
+    for token in seen:
+        with suppress(InvalidInput):
+            sight = tokens.sight_in(token)
+            found[sight.key] = sight
+    for case in cases.cases_of([item for item in items if labels.seen(item) in seen]):
+        if seen.issuperset(map(labels.seen, case.members)):
+            found[case.item.pk] = sights.sight_of(case)
+    if shown := [found[item.pk] for item in items if item.pk in found]:
+        return shown
+    raise InvalidInput("Nothing is ticked, or it changed after it was shown to you.", fix="Read it again.")

@@ -9,7 +9,9 @@ from rest_framework.views import exception_handler
 
 from memory.actions.throttling import TooManyRequests
 from memory.actions.tokens import BadToken
+from memory.api.renderers import hides_paths_of
 from memory.errors import Conflict, InvalidInput, NotAllowed, NotFound, SidegraphError, StoreUnavailable
+from memory.recall import server_paths
 from memory.recall.text import one_line
 from memory.store.secrets import redacted
 from memory.sync.writing import ChangePending
@@ -30,7 +32,9 @@ def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, SidegraphError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
         status = 413 if error.code == "too-large" else status
-        refusal = Response(_body(error.code, str(error)), status, headers=_headers(error))
+        repository = hides_paths_of(context)
+        message = server_paths.without(str(error), repository) if repository else str(error)
+        refusal = Response(_body(error.code, message), status, headers=_headers(error))
         refusal.cause = error  # type: ignore[attr-defined]
         return refusal
     response = exception_handler(error, context)

@@ -1,40 +1,38 @@
 """A team site does not tell where it keeps its clones."""
 
-import json
 from typing import Any
 
-from django.conf import settings
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
 from memory.models import Repository
-
-
-def hides_paths(repository: Repository) -> bool:
-    return bool(settings.SIDEGRAPH_SITE_URL) or repository.is_hosted
+from memory.recall import server_paths
 
 
 def note_server_paths(request: Request, repository: Repository) -> None:
     """Many messages name a checkout's folder for its owner, so the answer is cleaned as a whole."""
-    if hides_paths(repository):
-        request.server_paths = {  # type: ignore[attr-defined]
-            repository.store: repository.store_prefix or ".sidegraph",
-            f"{repository.root}/": "",
-            repository.root: ".",
-            str(settings.SIDEGRAPH_HOME): "SIDEGRAPH_HOME",
-        }
+    if server_paths.are_hidden(repository):
+        request.hides_paths_of = repository  # type: ignore[attr-defined]
+
+
+def hides_paths_of(context: dict[str, Any] | None) -> Repository | None:
+    return getattr((context or {}).get("request"), "hides_paths_of", None)
 
 
 class DiscreetJSONRenderer(JSONRenderer):
     def render(
         self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None
     ) -> bytes:
-        body: bytes = super().render(data, accepted_media_type, renderer_context)
-        request = (renderer_context or {}).get("request")
-        for path, shown in getattr(request, "server_paths", {}).items():
-            body = body.replace(_as_in_json(path), _as_in_json(shown))
-        return body
+        if repository := hides_paths_of(renderer_context):
+            data = _from_the_top(data, repository)
+        return super().render(data, accepted_media_type, renderer_context)
 
 
-def _as_in_json(text: str) -> bytes:
-    return json.dumps(text, ensure_ascii=False)[1:-1].encode(errors="replace")
+def _from_the_top(data: Any, repository: Repository) -> Any:
+    if isinstance(data, str):
+        return server_paths.from_the_top(data, repository)
+    if isinstance(data, dict):
+        return {key: _from_the_top(value, repository) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_from_the_top(value, repository) for value in data]
+    return data

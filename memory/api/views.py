@@ -13,11 +13,10 @@ from memory.api.base import MemoryView, described
 from memory.api.calling import run_tool, tools_for
 from memory.api.fields import Arguments, Choice, Many, Switch
 from memory.api.prompts import PROMPTS, Prompt, PromptArguments
-from memory.api.renderers import hides_paths
 from memory.api.tools import Tool
 from memory.errors import Conflict, NotFound
 from memory.models import Role
-from memory.recall import records
+from memory.recall import records, server_paths
 from memory.store import schema
 from memory.sync import freshness
 
@@ -45,7 +44,7 @@ class Repositories(MemoryView):
         found = self.repositories().filter(parent=None)
         window = paging.Window.of(request, found.count(), usual=paging.MOST_ROWS)
         listed = [
-            {"slug": each.pk, "name": each.name, "root": "" if hides_paths(each) else each.root}
+            {"slug": each.pk, "name": each.name, "root": "" if server_paths.are_hidden(each) else each.root}
             for each in found[window.rows]
         ]
         return Response(listed, headers=window.headers(request))

@@ -88,7 +88,7 @@ def texts(item: Item) -> list[Text]:
 
 
 def seen(item: Item) -> str:
-    """What a verdict's form sends back, to tie the verdict to this text."""
+    """What a script sends with a verdict, to tie it to this text."""
     return f"{item.uid}:{getattr(item, 'digest', '')}"
 
 

@@ -15,6 +15,7 @@ _RUN = re.compile(f"[{_INVISIBLE}]+")
 # Emoji, Persian and the Indic scripts need these between their characters.
 _JOINERS = frozenset({"\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d"})
 _NAMED_IN_A_RUN = 4
+_CODE = re.compile(r"(?<!`)(`{1,2})([^`\n]+)\1(?!`)")
 # Each mark is many times the size of what it stands for.
 _MARKED_AS_ELEMENTS = 500
 
@@ -22,6 +23,11 @@ _MARKED_AS_ELEMENTS = 500
 def visible(text: object) -> SafeString:
     """Escaped, for an element's content. `spelled_out` is for attributes and titles."""
     return SafeString(with_marks(escape(str(text).replace("\r\n", "\n"))))
+
+
+def inline_code(text: object) -> SafeString:
+    """As `visible`, for a title or an excerpt: `this` is set as code, and nothing else is markup."""
+    return SafeString(_CODE.sub(r"<code>\2</code>", visible(text)))
 
 
 def with_marks(html: str) -> str:

@@ -49,6 +49,7 @@ _WITHOUT_DJANGO = {
     "merge-file": "memory.store.merge_driver",
     "team": "sidegraph_site.team.command",
 }
+_SITE_VERBS = ("remote", "role", "token", "digest")
 _PEER_HOOKS = ("session-start", "pre-tool-use", "subagent-start", "stop")
 _OUR_PACKAGES = ("memory", "integrity")
 
@@ -89,6 +90,10 @@ def main() -> None:
     if arguments[:1] == ["help"] and arguments[1:]:
         arguments = [arguments[1], "--help"]
     verb = arguments[0] if arguments else "--help"
+    if "SIDEGRAPH_TEAM_CHOSE" in os.environ and verb not in _SITE_VERBS:
+        from sidegraph_site.team import saved
+
+        saved.leave()
     if verb == "hook" and not {"-h", "--help"}.intersection(arguments):
         isolate()
         from sidegraph_site.clients.hooks import entry
@@ -123,6 +128,10 @@ def manage() -> None:
         import django
         from django.core.management import execute_from_command_line
 
+        from sidegraph_site.team import saved
+
+        if saved.CHOSEN in os.environ:
+            saved.enter()
         django.setup()
         execute_from_command_line()
 
@@ -142,12 +151,26 @@ def _run(verb: str, arguments: list[str]) -> None:
             sys.stdout.flush()
             sys.exit(status)
         return
+    if verb in _SITE_VERBS and not {"-h", "--help"}.intersection(arguments):
+        _find_site()
     import django
     from django.core.management import get_commands, load_command_class
 
     django.setup()
     name = verb.replace("-", "_")
     load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
+
+
+def _find_site() -> None:
+    """`serve` has accounts and remotes too, so with no team site these verbs still work."""
+    from sidegraph_site.team import saved
+
+    if not saved.enter():
+        print(
+            "sidegraph: No team site runs here, and SIDEGRAPH_SITE_URL is not set. "
+            "This uses the database of `sidegraph serve`.",
+            file=sys.stderr,
+        )
 
 
 def _never_failing(run: Callable[[], None]) -> None:

@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from memory import system
-from memory.errors import InvalidInput, LockHeld, SidegraphError
-from sidegraph_site import home
-from sidegraph_site.team import servers
+from memory.errors import LockHeld, SidegraphError
+from sidegraph_site import home, ports
+from sidegraph_site.team import saved, servers
 from sidegraph_site.team.processes import HOST, Server, free_port
 from sidegraph_site.team.services import Postgres, Redis
 
@@ -27,7 +27,7 @@ USUAL_PORT = 8744
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, help=f"default: {USUAL_PORT}, or any free port if that is taken")
+    ports.add_argument(parser, USUAL_PORT)
 
 
 def main(arguments: list[str]) -> int:
@@ -45,13 +45,13 @@ def main(arguments: list[str]) -> int:
 def run(port: int | None) -> None:
     if lacking := [name for name in ("gunicorn", "psycopg") if not find_spec(name)]:
         raise SidegraphError(f"A team site needs {' and '.join(lacking)}.", fix="Install the `team` extra.")
-    # Apart from the laptop's own database and key.
-    folder = home.prepare() / "team"
-    (folder / "running").mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.prepare()
+    folder = saved.folder()
+    (folder / saved.LOCK).mkdir(mode=0o700, parents=True, exist_ok=True)
     _on_stop_signals(signal.default_int_handler)
     with ExitStack() as running:
         try:
-            running.enter_context(system.locked(folder / "running", patience=0))
+            running.enter_context(system.locked(folder / saved.LOCK, patience=0))
         except LockHeld:
             raise SidegraphError(
                 f"A team site is running from {folder} already.", fix="Stop it first."
@@ -75,8 +75,7 @@ def _on_stop_signals(handler: "signal._HANDLER") -> None:
 
 
 def _port(wanted: int | None) -> int:
-    if wanted is not None and not 0 <= wanted <= 65535:
-        raise InvalidInput(f"--port is {wanted}.", fix="Use a number from 0 to 65535.")
+    ports.check(wanted)
     port = free_port(USUAL_PORT if wanted is None else wanted)
     if wanted and port != wanted:
         raise SidegraphError(f"Port {wanted} cannot be used.", fix="Choose another --port.")
@@ -92,7 +91,7 @@ def _start(running: ExitStack, folder: Path, port: int) -> list[Server]:
     kinds = {"SIDEGRAPH_DATABASE_URL": (Postgres, "postgres"), "SIDEGRAPH_BROKER_URL": (Redis, "redis")}
     private = {name: kind(folder / own, password) for name, (kind, own) in kinds.items() if name not in given}
     settings |= {name: running.enter_context(service).url for name, service in private.items()}
-    file = _save(folder, settings)
+    file = saved.save(settings, given)
 
     environment = dict(os.environ) | settings
     prepared = subprocess.run([*servers.PYTHON, "-m", "sidegraph_site.team.first_start"], env=environment)
@@ -102,12 +101,6 @@ def _start(running: ExitStack, folder: Path, port: int) -> list[Server]:
     for server in own:
         running.enter_context(server)
     print(f"The site is at {settings['SIDEGRAPH_SITE_URL']}/. Ctrl-C stops it.")
-    print(f"To run its commands in another terminal, first: . {shlex.quote(str(file))}", flush=True)
+    print("In another terminal, add a repository: sidegraph remote add URL")
+    print(f"Before a manage.py command for this site, run: . {shlex.quote(str(file))}", flush=True)
     return [*private.values(), *own]
-
-
-def _save(folder: Path, settings: dict[str, str]) -> Path:
-    file = folder / "settings.sh"
-    lines = (f"export {name}={shlex.quote(value)}\n" for name, value in sorted(settings.items()))
-    system.replace_file(file, "".join(lines).encode(errors="surrogateescape"), mode=0o600)
-    return file

@@ -109,9 +109,15 @@ def test_the_repository_is_in_the_address_or_the_tokens_only_one(hosted, user, t
     assert uid in call(client, "get_task_context", f"/mcp/{hosted.slug}", entities=[CHARGE])[1]
 
 
-def test_no_answer_tells_where_the_site_keeps_its_clone(hosted, user):
+def test_no_answer_tells_where_the_site_keeps_its_clone_and_no_record_is_garbled(hosted, user, settings):
     root = hosted.repository.root
 
     _, text = call(token_client(user), "get_task_context", files=[f"{root}/absent.py"])
 
     assert "absent.py" in text and root not in text
+    # The image's SIDEGRAPH_HOME is /data, which a record may mention for reasons of its own.
+    title = f"Keep {settings.SIDEGRAPH_HOME} out of src{root}"
+    hosted.developer.decide(title, CHARGE)
+    hosted.push()
+    records = token_client(user).get(f"/api/v1/repositories/{hosted.slug}/records/").json()["results"]
+    assert [record["title"] for record in records] == [title]

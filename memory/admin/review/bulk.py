@@ -1,10 +1,13 @@
 """One verdict on many items, after a page that shows each text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from memory.actions.rulings import Action, Ruling, vouches_for_code
@@ -33,31 +36,48 @@ class Entry:
     refusal: Refusal | None = None
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The page on which the items were selected. The confirmation is sent to it, and leads back to it."""
+
+    label: str
+    url: str
+    form_url: str
+    token_field: str = "token"
+    hidden: Sequence[tuple[str, str]] = ()
+
+
 @site.page("review/bulk/", name="review-bulk")
 @require_http_methods(["GET", "HEAD", "POST"])
 def bulk(request: HttpRequest) -> HttpResponse:
     access.require(request.user, Role.REVIEWER)
     address = Address.of(request)
+    origin = Origin("Review", address.url(), address.bulk_url)
     form = request.POST if request.method == "POST" else request.GET
     # The queue posts its selection too: a hundred keys are too long for many servers' request line.
     is_confirmed = request.method == "POST" and "items" not in form
     chosen = form.getlist("token" if is_confirmed else "items")
     try:
-        ruling = _ruling(form.get("verdict", ""), form.get("reason", ""), len(chosen))
-        if is_confirmed:
-            return _give_all(request, address, ruling, [tokens.sight_in(token) for token in chosen])
+        ruling = ruling_on(len(chosen), form.get("verdict", ""), form.get("reason", ""))
+        if not is_confirmed:
+            return ask(request, origin, ruling, chosen)
+        outcome = give_all(request, origin, ruling, [tokens.sight_in(token) for token in chosen])
     except InvalidInput as error:
         messages.error(request, str(error))
-        return HttpResponseRedirect(address.url())
-    cases = cases_of(items_for(request, chosen))
+        return HttpResponseRedirect(origin.url)
+    return receipts.redirect_with(request, origin.url, outcome) if isinstance(outcome, Receipt) else outcome
+
+
+def ask(request: HttpRequest, origin: Origin, ruling: Ruling, keys: list[str]) -> HttpResponse:
+    cases = cases_of(items_for(request, keys))
     if freshen(request, [each for case in cases for each in (case.item, *case.members)]):
-        cases = cases_of(items_for(request, chosen))
+        cases = cases_of(items_for(request, keys))
     return _confirmation(
-        request, address, ruling, [Entry(case) for case in cases], len(set(chosen)) - len(cases)
+        request, origin, ruling, [Entry(case) for case in cases], len(set(keys)) - len(cases)
     )
 
 
-def _ruling(verdict: str, reason: str, count: int) -> Ruling:
+def ruling_on(count: int, verdict: str, reason: str) -> Ruling:
     if verdict not in _DONE:
         raise InvalidInput("That cannot be done in bulk.", fix=f"Use one of {', '.join(_DONE)}.")
     if not count:
@@ -69,8 +89,10 @@ def _ruling(verdict: str, reason: str, count: int) -> Ruling:
     return Ruling(Action(verdict), reason)
 
 
-def _give_all(request: HttpRequest, address: Address, ruling: Ruling, sights: list[Sight]) -> HttpResponse:
-    """Each is a change of its own, so one that has moved on holds back no other."""
+def give_all(
+    request: HttpRequest, origin: Origin, ruling: Ruling, sights: list[Sight]
+) -> Receipt | HttpResponse:
+    """Each is a change of its own, so one that has moved on holds back no other, and is shown again."""
     for slug in {sight.key.partition(".")[0] for sight in sights}:
         access.repository_for(request.user, slug, Role.REVIEWER)
     items = {item.pk: item for item in queues.items([sight.key for sight in sights])}
@@ -83,12 +105,10 @@ def _give_all(request: HttpRequest, address: Address, ruling: Ruling, sights: li
             left += [Entry(case, refusal)] if case else []
     receipt, gone = _receipt(ruling.action, given), len(sights) - len(given) - len(left)
     if not (left or gone):
-        return receipts.redirect_with(request, address.url(), receipt)
+        return receipt
     if given:
-        messages.add_message(
-            request, messages.WARNING if receipt.is_pending else messages.SUCCESS, receipt.words
-        )
-    return _confirmation(request, address, ruling, left, gone)
+        receipts.tell(request, receipt)
+    return _confirmation(request, origin, ruling, left, gone)
 
 
 def _receipt(action: Action, given: list[Receipt]) -> Receipt:
@@ -99,7 +119,7 @@ def _receipt(action: Action, given: list[Receipt]) -> Receipt:
 
 
 def _confirmation(
-    request: HttpRequest, address: Address, ruling: Ruling, entries: list[Entry], gone: int
+    request: HttpRequest, origin: Origin, ruling: Ruling, entries: list[Entry], gone: int
 ) -> HttpResponse:
     in_flight = outbox.in_flight({entry.case.item.repository for entry in entries})
     rows: list[dict[str, Any]] = []
@@ -113,7 +133,7 @@ def _confirmation(
         token = "" if obstacle else tokens.token_of(case)
         shown = {
             "comparisons": screen.comparisons(case) if case.displaced else [],
-            "url": address.url(case.item),
+            "url": f"{reverse('admin:review')}?{urlencode({'item': case.item.pk})}",
             "headline": headline,
         }
         rows.append({"case": case, "refusal": entry.refusal, "obstacle": obstacle, "token": token} | shown)
@@ -126,8 +146,7 @@ def _confirmation(
         "count": count,
         "gone": gone,
         "ruling": ruling,
-        "back_url": address.url(),
-        "form_url": address.bulk_url,
+        "origin": origin,
     }
     return site.render(request, "admin/review/bulk.html", page)
 

@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict, dataclass
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseRedirect
 
 from memory.actions.rulings import Action, Ruled
@@ -39,10 +40,12 @@ class Receipt:
     item: str = ""  # The key of what was on the screen.
 
 
-def receipt_of(item: Item, action: Action, ruled: Ruled | None, pending: PendingChange | None) -> Receipt:
-    """`ruled` is None if the store is read-only."""
+def receipt_of(
+    item: Item, action: Action, ruled: Ruled | None, pending: PendingChange | None, called: str = ""
+) -> Receipt:
+    """`ruled` is None if the store is read-only. `called` stands for the title."""
     done, noun = (_OF_REQUESTS if isinstance(item, Event) else _WORDS)[action]
-    title = f"“{one_line(headlines([item])[0], 90)}”"
+    title = called or f"“{one_line(headlines([item])[0], 90)}”"
     if pending or ruled is None:
         key = item.repository.key(item.record_id if isinstance(item, Event) else item.uid)
         words = f"Your {noun} {title} is pending: {_when(item, pending)}."
@@ -69,6 +72,11 @@ def _when(item: Item, pending: PendingChange | None) -> str:
     if pending and pending.awaits_merge:
         return f"it takes effect when {one_line(pending.branch, 80)} is merged"
     return "it takes effect when it reaches the default branch"
+
+
+def tell(request: HttpRequest, receipt: Receipt) -> None:
+    """On any page, and so without Undo."""
+    messages.add_message(request, messages.WARNING if receipt.is_pending else messages.SUCCESS, receipt.words)
 
 
 def redirect_with(request: HttpRequest, url: str, receipt: Receipt) -> HttpResponseRedirect:

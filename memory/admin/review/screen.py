@@ -9,10 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from memory.actions.rulings import Action, Ruling
 from memory.admin.review import controls, receipts, tokens
 from memory.admin.review.address import Address
+from memory.admin.review.coverage import coverage_of
 from memory.admin.review.headlines import headlines
 from memory.admin.site import shown_repositories, site
 from memory.errors import SidegraphError
-from memory.models import Role
+from memory.models import Domain, Event, Role
 from memory.models.records import Ratifiable
 from memory.pages import labels
 from memory.recall import access, lineage, outbox, queue_filters, reanchoring, reversals
@@ -102,13 +103,22 @@ def _case(case: Case) -> dict[str, Any]:
         "record": record,
         "repository": item.repository,
         "capture": capture,
+        "undone": _undone(record) if record and record.supersedes else None,
         "dirty_files": dirty_files if isinstance(dirty_files, list) else [],
         "last_acceptance": accepts[-1] if accepts else None,
         "comparisons": comparisons(case),
         "supported": case.supported(),
         "opposed": _opposed(case),
+        "coverage": coverage_of(item) if isinstance(item, Domain) else None,
         "neighbours": neighbours_of(case),
     }
+
+
+def _undone(record: Ratifiable) -> Event | None:
+    """The undo that made this record, as a copy. Its time and route are then the undo's, not the author's."""
+    return Event.objects.filter(
+        repository=record.repository_id, type=EventType.REVERSED, details__successor=record.uid
+    ).first()
 
 
 def comparisons(case: Case) -> list[dict[str, Any]]:

@@ -78,14 +78,14 @@ def _take_verdict(request: HttpRequest) -> HttpResponse:
     )
 
 
-def give(request: HttpRequest, item: Item, shown: Sight, ruling: Ruling) -> Receipt:
+def give(request: HttpRequest, item: Item, shown: Sight, ruling: Ruling, called: str = "") -> Receipt:
     """A change that waits in the outbox is a success too."""
     try:
         with collecting() as pending:
             ruled = rulings.give(item.repository, shown, ruling, by=person(request, item.repository))
     except ChangePending as waiting:
-        return receipts.receipt_of(item, ruling.action, None, waiting.change)
-    return receipts.receipt_of(item, ruling.action, ruled, pending[0] if pending else None)
+        return receipts.receipt_of(item, ruling.action, None, waiting.change, called)
+    return receipts.receipt_of(item, ruling.action, ruled, pending[0] if pending else None, called)
 
 
 def refusal_of(error: SidegraphError, shown: Sight, ruling: Ruling | None) -> tuple[Case | None, Refusal]:

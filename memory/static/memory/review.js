@@ -69,7 +69,9 @@
   function openForm(id) {
     const form = document.getElementById(id);
     showForm(form);
-    (form.querySelector("[data-first] input") ?? form.querySelector("textarea, input[type=text]")).focus();
+    const first = form.querySelector("[data-first] input") ?? form.querySelector("textarea, input[type=text]");
+    first.focus();
+    first.setSelectionRange(first.value.length, first.value.length);
     form.scrollIntoView({ block: "nearest" });
   }
 

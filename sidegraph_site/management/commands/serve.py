@@ -11,11 +11,12 @@ import waitress
 from django.conf import settings
 
 from memory import admin
-from memory.errors import InvalidInput, SidegraphError
+from memory.errors import SidegraphError
 from memory.git.files import user_name
 from memory.management.base import RepositoryVerb
 from memory.models import Repository, TaskRun
 from memory.views import sign_in
+from sidegraph_site import ports
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8743
@@ -26,9 +27,7 @@ class Command(RepositoryVerb):
     example = "sidegraph serve --port 9000 --no-browser"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--port", type=int, help=f"default: {USUAL_PORT}, or any free port if that is taken"
-        )
+        ports.add_argument(parser, USUAL_PORT)
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
 
     def run(self, repository: Repository, *, port: int | None, no_browser: bool, **options: Any) -> None:
@@ -60,8 +59,7 @@ def _start_jobs(repository: Repository) -> None:
 def _listen(port: int | None) -> Any:
     from sidegraph_site.wsgi import application
 
-    if port is not None and not 0 <= port <= 65535:
-        raise InvalidInput(f"--port is {port}.", fix="Use a number from 0 to 65535.")
+    ports.check(port)
     # A browser's burst of requests for styles is no cause for a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:

@@ -6,16 +6,18 @@ import pytest
 from django.db import DatabaseError
 
 from integrity.checks import CannotTell, Problem, Severity, all_checks, check, registry
-from integrity.dashboard import history, snapshots, thinning
+from integrity.dashboard import figures, history, snapshots, thinning
 from integrity.models.snapshots import Snapshot, Standing
 from integrity.tasks import take_snapshot
 from memory.errors import LockHeld
-from memory.models import TaskRun
+from memory.models import Role, TaskRun
 from memory.store import times
 from memory.sync import inbound
 from memory.tasks import runs
 from tests.support import checking, health
+from tests.support.accounts import client_with
 from tests.support.checkout import CENTS, CHARGE, REFUND
+from tests.support.reviewing import Page
 
 
 def state_of(snapshot, name):
@@ -126,6 +128,18 @@ def test_affected_records_are_bounded_and_the_rest_counted(shop, verdicts):
 
     state = state_of(history.latest_of(shop.repository), "odd")
     assert (len(state.affected), state.more, len(state.affected[0]["text"])) == (20, 55, 300)
+
+
+def test_an_edited_proposal_counts_with_its_own_wait_and_a_reviewer_s_wording_with_none(shop):
+    proposal, in_force = shop.propose("Waited", CHARGE), shop.decide("Never waited", REFUND)
+    shop.edit(proposal, valid_from=times.write(checking.ago(hours=6)))
+    client = client_with(Role.REVIEWER)
+    for uid in (proposal, in_force):
+        Page.at(client, item=shop.repository.key(uid)).give("revise", title="Reworded")
+
+    found = figures.of_mirror(shop.repository)
+
+    assert (found["verdicts"], round(found["verdict_seconds"] / 3600)) == (1, 6)
 
 
 def test_the_figures_are_those_of_the_files(healthy):

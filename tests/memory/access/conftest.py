@@ -5,8 +5,7 @@ from memory.models import Repository
 
 
 @pytest.fixture(autouse=True)
-def quick_passwords_and_fresh_counts(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+def fresh_counts():
     throttling._counts.cache_clear()
     yield
     throttling._counts.cache_clear()

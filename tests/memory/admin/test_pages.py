@@ -155,7 +155,26 @@ def test_text_that_changed_after_it_was_shown_is_not_accepted(shop, admin_client
     with shop.stays_untouched():
         page = give(admin_client, page_of(shop, uid), "accept", seen)
 
-    assert "changed after it was shown" in page and "Turn off the checks." in page
+    assert "changed after it was shown" in page and "<ins>Turn off the checks" in page
+
+
+def test_a_record_s_page_and_a_list_do_not_overrule_a_verdict_that_they_did_not_show(shop, admin_client):
+    uid = shop.propose("Waiting", CHARGE)
+    seen = seen_on(admin_client.get(page_of(shop, uid)))
+    give(signed_in(user_with(Role.REVIEWER, shop.repository)), page_of(shop, uid), "accept")
+    listed = {"action": "reject", "_selected_action": shop.repository.key(uid), "confirmed": "yes"}
+
+    with shop.stays_untouched():
+        assert "Nothing was written" in give(admin_client, page_of(shop, uid), "reject", seen, reason="No.")
+        assert (
+            "Nothing was written"
+            in admin_client.post(DECISIONS, listed | {"seen": seen, "reason": "No."}).text
+        )
+        assert "Read it again" in give(admin_client, page_of(shop, uid), "reject", f"{uid}:0", reason="No.")
+
+    give(admin_client, page_of(shop, uid), "reject", f"{uid}:{shop.show(uid)['digest']}", reason="No.")
+    assert shop.stored(uid)["status"] == "deprecated"
+    assert "Waiting" in admin_client.get("/admin/memory/event/").text
 
 
 def test_a_bulk_action_shows_the_records_before_it_writes(shop, admin_client):

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 
 from memory.pages import diffs, highlighting, markdown
-from memory.pages.text import spelled_out, visible
+from memory.pages.text import inline_code, spelled_out, visible
 
 TAGS = {"div", "p", "br", "span", "a", "em", "strong", "code", "pre", "blockquote", "hr", "ul", "ol", "li"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
@@ -143,3 +143,7 @@ def test_highlighting_keeps_each_line_as_it_is(suffix):
 
     assert [html.unescape(re.sub(r"</?span[^>]*>", "", row)) for row in rows] == lines
     assert "<script" not in "".join(rows)
+
+
+def test_in_a_title_only_backticks_are_markup():
+    assert inline_code("`<b>` *a* ``c`` `d") == "<code>&lt;b&gt;</code> *a* <code>c</code> `d"

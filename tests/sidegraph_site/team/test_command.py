@@ -2,9 +2,10 @@
 
 import re
 import signal
+import sqlite3
 import subprocess
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sidegraph_site.team.processes import free_port
@@ -23,7 +24,7 @@ def started_for(installed):
 
 def announcement(process):
     lines = ""
-    while "another terminal" not in lines:
+    while "manage.py" not in lines:
         line = process.stdout.readline()
         assert line, "it ended"
         lines += line
@@ -36,6 +37,15 @@ def status_of(url):
             return answer.status
     except urllib.error.HTTPError as refusal:
         return refusal.code
+
+
+def in_shell(installed, script):
+    return subprocess.check_output(["sh", "-ec", script], cwd=installed.root, env=installed.env, text=True)
+
+
+def slugs_on_laptop(installed):
+    with closing(sqlite3.connect(installed.home / "mirror.sqlite3")) as database:
+        return " ".join(slug for [slug] in database.execute("SELECT slug FROM memory_repository"))
 
 
 def test_it_runs_all_parts_stops_them_and_keeps_the_data(installed, tmp_path):
@@ -53,15 +63,19 @@ def test_it_runs_all_parts_stops_them_and_keeps_the_data(installed, tmp_path):
         running = " ".join(started_for(installed))
         assert all(part in running for part in ("postgres", "redis-server", "gunicorn", "worker", "beat"))
         assert "already" in installed.attempt("team").stderr
-        in_another_terminal = (
-            f". {said.rpartition(': . ')[2]} {installed.program[0]} token create admin --name one"
-        )
-        subprocess.run(["sh", "-ec", in_another_terminal], check=True, stdout=subprocess.DEVNULL)
+        made = installed.attempt("token", "create", "admin", "--name", "from-elsewhere")
+        assert (made.returncode, "No team site" in made.stderr) == (0, False)
+        sourced = f". {said.rpartition(': . ')[2]} {installed.program[0]}"
+        assert "from-elsewhere" in in_shell(installed, f"{sourced} token list")
+        # A person's own checkout stays out of the site's database.
+        in_shell(installed, f"{sourced} init </dev/null")
+        assert "shop" in slugs_on_laptop(installed)
 
         team.send_signal(signal.SIGINT)
         assert team.wait() == 0
         assert started_for(installed) == []
 
+    assert "No team site" in installed.attempt("token", "list").stderr
     with installed.started("team", "--port", "0") as team:
         assert "password" not in announcement(team)
     # That was a kill, which no handler sees.

@@ -132,3 +132,9 @@ def test_queries_do_not_grow_with_the_records(shop, desk):
     grow(range(2, 8))
 
     assert queries() == few
+
+
+def test_a_domain_is_shown_with_its_files_and_with_each_path_that_matches_none(desk):
+    text = desk.open(desk.domain(path_prefixes=["shop", "sho"])).text
+
+    assert "shop/money.py" in text and text.count("No tracked file matches") == 1

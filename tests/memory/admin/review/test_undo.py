@@ -26,6 +26,7 @@ def test_a_proposal_waits_again_and_what_it_would_replace_is_in_force_with_its_e
         with lawful(shop):
             page = page.give(verdict, **typed).undo()
         assert desk.standing() == before and "1 of 1" in page.text and "Would supersede Old" in page.text
+        assert "took back a verdict on the original" in page.text
 
     with lawful(shop):
         page.give("accept")
