@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -50,8 +51,8 @@ class Health:
     def place(self) -> str:
         """What tells two of one name apart."""
         if not server_paths.are_hidden(self.repository):
-            root, home = self.repository.root, os.path.expanduser("~/")
-            return f"~/{root.removeprefix(home)}" if home != "/" and root.startswith(home) else root
+            root, home = self.repository.root, f"{Path.home()}/"
+            return f"~/{root.removeprefix(home)}" if root.startswith(home) else root
         return "" if self.repository.pk == self.repository.name else self.repository.pk
 
     @cached_property
