@@ -51,7 +51,7 @@ def send(client, ask, values):
         before = work(ask)
         if ask.body is None:
             response = client.get(path, headers=accept)
-        elif path.startswith(("/api/", "/mcp/", "/webhooks/")):
+        elif path.startswith(("/api/", "/mcp", "/webhooks/")):
             response = client.post(path, body, "application/json", headers=accept)
         else:
             response = client.post(path, json.loads(body), headers=accept)

@@ -46,6 +46,8 @@ def test_from_the_treemap_to_a_file_its_record_and_what_an_agent_is_given(instal
 
         visitor.open(f"/repositories/{slug}/records/{uid}/map/")
         check()
+        page.set_viewport_size({"width": 1280, "height": 800})  # A phone gets the list alone.
+        check()
         page.get_by_role("link", name="on that code: Cents are whole").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Cents are whole")
 
