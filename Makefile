@@ -2,11 +2,8 @@ PYTHON ?= python3
 REPO ?= .
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# The tests whose subject is queries and transactions. A second run of all would double the time.
-MOSTLY_SQL := $(addprefix tests/memory/,access api recall sync tasks team admin/test_pages.py) \
-	tests/integrity/dashboard --ignore tests/memory/sync/test_random_merges.py
 
-.PHONY: run team test test-postgres test-hosts lint docs bench
+.PHONY: run team test test-hosts lint docs bench
 
 # With no input, init asks nothing.
 run: .venv/.installed
@@ -20,10 +17,6 @@ team: .venv/.installed-team
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.prepare
 	$(BIN)/python -m pytest -q --numprocesses auto --dist worksteal
-	$(BIN)/python -m tests.on_postgres -q --numprocesses auto --dist worksteal $(MOSTLY_SQL)
-
-test-postgres: .venv/.installed-dev
-	$(BIN)/python -m tests.prepare
 	$(BIN)/python -m tests.on_postgres -q --numprocesses auto --dist worksteal
 
 # Runs the real agent hosts against a mock model. It needs npm. Delete .hosts/ to get their newest releases.
