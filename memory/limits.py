@@ -9,5 +9,10 @@ ANCHORS = 200
 SEEDS = 200
 JSON_DEPTH = 50
 REQUEST_BYTES = 4 * 1024 * 1024
+DOCUMENT_BYTES = 512 * 1024
+# The files that one import looks at.
+DOCUMENTS = 100_000
+EXPORT_BYTES = 1024 * 1024 * 1024
+EXPORT_LINE_BYTES = 16 * 1024 * 1024
 # A larger source file is not parsed. It can still be an anchor, as a file.
 SOURCE_BYTES = 2 * 1024 * 1024

@@ -11,6 +11,8 @@ from memory.store.fields import Fields
 from memory.store.secrets import redacted
 
 VERSION = 1
+# From the narrowest to the widest.
+AUDIENCES = ("private", "team", "public")
 
 
 class EventType(StrEnum):
@@ -25,6 +27,8 @@ class EventType(StrEnum):
     DECLINED = "declined"
     REVERSED = "reversed"  # A person took back the events that `after` lists.
     REDACTED = "redacted"  # A secret was blanked in the fields that `blanked` lists, as PATH#field.
+    IMPORTED = "imported"  # The record came from elsewhere, with the events that `after` lists.
+    AUDIENCE = "audience"
     VERIFIED = "verified"  # The peer's confirmation, from `verifications/`. We never write one.
 
 
@@ -54,14 +58,18 @@ def read(fields: Fields) -> Json:
         "submission": fields.text("submission"),
         "drift_when": fields.text("drift_when"),
         "blanked": fields.texts("blanked"),
+        "derived": fields.get("derived") is True,
         "anchors": [_anchor(entry) for entry in fields.items("anchors")],
         "detached": [_anchor_key(Fields(entry, "an anchor")) for entry in fields.items("detached")],
     }
     event_type = fields.filled("type").strip().lower()[:40]
     if event_type == EventType.REVIEWED:
         details["verdict"] = fields.choice("verdict", ("accept", "reject"))
-    if fields.get("git") is not None:
-        details["git"] = storable_json(Fields(fields.get("git"), "`git`").values)
+    if event_type == EventType.AUDIENCE:
+        details["audience"] = fields.choice("audience", AUDIENCES)
+    for name in ("git", "document"):
+        if fields.get(name) is not None:
+            details[name] = storable_json(Fields(fields.get(name), f"`{name}`").values)
     if fields.get("referent") is not None:
         referent = Fields(fields.get("referent"), "`referent`")
         details["referent"] = {"url": redacted(referent.filled("url")), "digest": referent.text("digest")}

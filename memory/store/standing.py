@@ -37,6 +37,8 @@ REINSTATE = "reinstate"
 CARRY = "carry"
 # The `action` of an acceptance whose record the reviewer wrote in the same change, from its predecessor.
 REVISE = "revise"
+# The `action` of a retirement whose cause is a successor that `supersedes` cannot name.
+SUPERSEDE = "supersede"
 
 
 class Happening(NamedTuple):
@@ -122,12 +124,10 @@ def own_standing(
 
     `clash` is what the sides of its file disagree on. `equal_digests` name the same anchors by twin entities.
     """
-    standing = Standing(file_status)
-    # An agent can name any source, but what it writes through us has a capture event.
-    if source == "doc-import" and not any(event.type == EventType.CAPTURED for event in events):
-        standing.trust = Trust.DERIVED
+    standing = Standing(file_status, _trust_of_origin(source, events))
     if not (events or clash):
         return standing
+    foreign = {uid for event in events if event.type == EventType.IMPORTED for uid in _known_to(event)}
     reviews = last_reviews(events)
     current = [review for review in reviews if review.details.get("digest") in (digest, *equal_digests)]
     # A verdict on a branch's proposal arrives as an event alone, and the branch may have reworded it since.
@@ -135,11 +135,11 @@ def own_standing(
         reviews = current
     accepts = [review for review in reviews if review.details["verdict"] == "accept"]
     of_this_text = [review for review in accepts if review in current]
-    standing.guarded = any(review.by_person for review in reviews)
+    standing.guarded = any(review.by_person and review.id not in foreign for review in reviews)
     standing.edited = bool(accepts) and not of_this_text
-    if standing.edited:
+    if standing.edited and standing.trust != Trust.EXTERNAL:
         standing.trust = Trust.UNREVIEWED
-    elif any(review.by_person for review in of_this_text):
+    elif any(review.by_person and review.id not in foreign for review in of_this_text):
         standing.trust = Trust.REVIEWED
 
     if file_status != "superseded":
@@ -155,6 +155,21 @@ def own_standing(
     return standing
 
 
+def _known_to(event: Happening) -> list[str]:
+    return list(event.details.get("after", ()))
+
+
+def _trust_of_origin(source: str, events: Sequence[Happening]) -> str:
+    if any(event.type == EventType.IMPORTED for event in events):
+        return Trust.EXTERNAL
+    captures = [event for event in events if event.type == EventType.CAPTURED]
+    # An agent can name any source, but what it writes through us has a capture event.
+    is_derived = (
+        all(event.details.get("derived") for event in captures) if captures else source == "doc-import"
+    )
+    return Trust.DERIVED if is_derived else Trust.UNREVIEWED
+
+
 def _apply_verdicts(
     standing: Standing,
     events: Sequence[Happening],
@@ -168,7 +183,8 @@ def _apply_verdicts(
     # An agent cannot retire what a person has accepted, so it did that on a branch that did not know.
     is_vouched = any(review.by_person for review in accepts)
     if any(event.by_person or not is_vouched for event in retirements):
-        standing.status = "deprecated"
+        is_replaced = any(event.details.get("action") == SUPERSEDE for event in retirements)
+        standing.status = "superseded" if is_replaced else "deprecated"
     elif opposed or (accepts and (rejected or retirements)):
         standing.status, standing.contest, standing.overrules_end = "accepted", Contest.VERDICTS, True
     elif rejected and standing.status in OPEN:

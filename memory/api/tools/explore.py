@@ -1,0 +1,1 @@
+"""Tools that look around the code."""
