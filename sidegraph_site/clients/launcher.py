@@ -177,7 +177,8 @@ def _run(verb: str, arguments: list[str]) -> None:
     from django.core.management import get_commands, load_command_class
 
     django.setup()
-    name = verb.replace("-", "_")
+    # `manage.py migrate` is Django's own.
+    name = "migrate_store" if verb == "migrate" else verb.replace("-", "_")
     load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
 
 
