@@ -17,7 +17,7 @@ from memory.git.files import user_name
 from memory.models import Domain, Record, Repository
 from memory.models.records import Ratifiable
 from memory.recall.text import counted
-from memory.store import marker, writer
+from memory.store import marker, snapshots, writer
 from memory.store.encoding import Json
 from memory.store.events import Actor
 from memory.store.layout import RECORD_FOLDERS, Key, find_project
@@ -45,6 +45,7 @@ def repair(start: Path, store: str, repairs: Repairs) -> None:
                 break
             repository = freshness.register(find_project(start, store))
     with system.locked(repository.store_path):
+        snapshots.take(repository.project, "before doctor --fix")
         _attempt(repository, _REPAIRS, repairs)
 
 

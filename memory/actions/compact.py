@@ -12,7 +12,7 @@ from memory.git.layout import Layout, find_layout
 from memory.git.runner import TIMEOUT_SECONDS
 from memory.models import Domain, Record, Repository, StoreFile
 from memory.recall.text import echo
-from memory.store import packs, times, writer
+from memory.store import packs, snapshots, times, writer
 from memory.store.encoding import Damaged
 from memory.store.layout import Folder, Key, key_of
 from memory.store.packing import Packer, Plan, shard_count
@@ -169,6 +169,8 @@ def _check_not_ignored(layout: Layout, store: Path, plan: Plan) -> None:
 def _carry_out(repository: Repository, plan: Plan) -> None:
     try:
         writer.check_writable(repository.store_path)
+        if plan.removals:
+            snapshots.take(repository.project, "before compact")
         writer.write(repository.store_path, plan.writes)
         for path in writer.remove(repository.store_path, plan.removals):
             del plan.removals[path]

@@ -11,14 +11,14 @@ from memory.models import Binding, Domain, Entity, Event, Initiative, PackedCopy
 from memory.models.records import Ratifiable
 from memory.models.repository import uid_of
 from memory.recall import records
-from memory.store import blanking, encoding, names, schema, standing, writer
+from memory.store import blanking, encoding, names, schema, snapshots, standing, writer
 from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.packs import Copy, line_of
 from memory.store.secrets import BLANK, redacted
 from memory.store.standing import Happening
-from memory.sync import derive, freshness
+from memory.sync import database_snapshots, derive, freshness
 from memory.sync.writing import Change, require_checkout, writing
 
 # What a rule finds is also blanked where it has no label, unless it could be an ordinary word.
@@ -67,7 +67,8 @@ def redact(repository: Repository, uid: str, *, by: Actor, secrets: Collection[s
             result.needs_review = not _carry_reviews(repository, before, by, is_by_rule=is_by_rule)
         texts = list(blanking.texts_of([each.value for each in held]))
         result.unmatched = sum(not any(secret in text for text in texts) for secret in secrets)
-        result.elsewhere = traces.erase(repository, known)
+        snapshots.blank(repository.project, set(keys), lambda value: _without(value, known))
+        result.elsewhere = traces.erase(repository, known) + database_snapshots.holding(known)
     return result
 
 

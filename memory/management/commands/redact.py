@@ -82,6 +82,8 @@ def _advice(repository: Repository, file: Path) -> str:
         return "That is the peer's cache: delete it, and it is rebuilt."
     if file.is_relative_to(repository.store_path):
         return "Redact the record that it belongs to as well."
+    if file.name.startswith("database-"):
+        return "That is a snapshot of the database: delete it."
     if ".damaged-" in file.name:
         return "That database was set aside: delete it."
     return "The database mirrors every record and checkout: once none holds it, run this again."
