@@ -9,6 +9,7 @@ from memory.models.records import Decision, Domain, Fact, Record
 from memory.models.remotes import Remote
 from memory.models.repository import Repository
 from memory.models.runs import TaskRun
+from memory.models.search import Embedding, SearchBacklog, SearchEntry, SearchIndex, SearchTerm, Suggestion
 from memory.models.usage import FoldedLog, Usage
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "ConflictedFile",
     "Decision",
     "Domain",
+    "Embedding",
     "Entity",
     "Event",
     "Fact",
@@ -29,9 +31,14 @@ __all__ = [
     "Remote",
     "Repository",
     "Role",
+    "SearchBacklog",
+    "SearchEntry",
+    "SearchIndex",
+    "SearchTerm",
     "SourceFile",
     "StoreFile",
     "StoreProblem",
+    "Suggestion",
     "Support",
     "TaskRun",
     "Term",

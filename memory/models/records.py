@@ -148,6 +148,8 @@ class Record(Ratifiable):
 
     drift_when = models.TextField(blank=True)
     referent = models.JSONField(null=True, blank=True, help_text="The URL that a fact is about.")
+    disputes = models.JSONField(default=list, blank=True, help_text="The ids of the flags that still stand.")
+    look_again = models.DateField(null=True, blank=True, help_text="From then on it is in the review queue.")
     # These follow from where the anchors are in this checkout.
     drifted = models.BooleanField(default=False)
     orphaned = models.BooleanField(default=False)
@@ -161,6 +163,11 @@ class Record(Ratifiable):
             models.Index(fields=["repository", "status", "valid_from"]),
             models.Index(fields=["repository", "valid_from", "key"], name="record_order"),
             models.Index(fields=["repository"], condition=models.Q(scope="global"), name="record_global"),
+            models.Index(
+                fields=["repository", "look_again"],
+                condition=models.Q(look_again__isnull=False),
+                name="record_reminder",
+            ),
             # Rows are wide. With this, session start counts and compares them without reading one.
             models.Index(
                 fields=[

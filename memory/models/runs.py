@@ -15,6 +15,7 @@ class TaskRun(models.Model):
         SNAPSHOT = "snapshot", "Health snapshot"
         PUBLISH = "publish"
         MAPS = "maps", "Maps"
+        INDEX = "index", "Search index and suggestions"
 
     class State(models.TextChoices):
         QUEUED = "queued"

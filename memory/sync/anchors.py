@@ -10,7 +10,7 @@ from django.db import transaction
 
 from memory import progress, system
 from memory.graph.places import FOUND, LOST, Location, Move, Origin, Place, State, Target
-from memory.models import Anchor, Record, Repository
+from memory.models import Anchor, Record, Repository, SearchBacklog
 from memory.models.repository import uid_of
 from memory.store import drift_rule
 from memory.store.encoding import Json, storable_json
@@ -142,6 +142,7 @@ def _origin(
 def _locate(code: Code, rows: list[tuple[Any, ...]]) -> None:
     store = code.repository.store_prefix
     updates: list[tuple[object, ...]] = []
+    moved: set[str] = set()
     with following(code) as follower, progress.step("Following anchors") as report:
         for batch in tables.batches(rows, _ANCHORS_AT_A_TIME):
             report(len(updates), len(rows))
@@ -150,9 +151,13 @@ def _locate(code: Code, rows: list[tuple[Any, ...]]) -> None:
                 if location.drifted and row[-1] and _is_as_at(follower, origin, location, row[-1]):
                     location = replace(location, drifted=False)
                 updates.append((*_columns(code, location), row[0]))
+                if location.place != origin.place:
+                    moved.add(row[1])
     with transaction.atomic():
         tables.update(Anchor, _PLACE, updates)
         _flag_records({row[1] for row in rows})
+        # A record is also found by the present names of its code.
+        tables.insert(SearchBacklog, [{"subject": key} for key in sorted(moved)], code.repository)
 
 
 def _is_as_at(follower: "Follower", origin: Origin, location: Location, commit: str) -> bool:

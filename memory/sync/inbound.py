@@ -19,6 +19,7 @@ from memory.models import (
     PackedCopy,
     Record,
     Repository,
+    SearchBacklog,
     StoreFile,
     StoreProblem,
     Support,
@@ -151,6 +152,7 @@ def _write_objects(repository: Repository, loaded: Loaded) -> None:
     _replace_links(repository, records, changed[Folder.BINDINGS])
 
     derive.records(repository, touched, neighbours)
+    tables.insert(SearchBacklog, [{"subject": repository.key(uid)} for uid in sorted(touched)], repository)
     if changed[Folder.DOMAINS] or changed[Folder.EVENTS]:
         derive.domains(repository)
 

@@ -7,6 +7,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
+from memory.sync import full_text
+
 
 def create() -> None:
     """All or nothing. No migration adds rows to an empty database, and a test holds the schemas equal."""
@@ -16,6 +18,7 @@ def create() -> None:
         for model in models:
             if not model._meta.proxy:
                 editor.create_model(model)
+        full_text.create(apps, editor)
         names = MigrationLoader(None).disk_migrations
         applied.objects.bulk_create(applied(app=app, name=name) for app, name in names)
         # This makes the permissions.

@@ -27,14 +27,14 @@ def queries(work):
 
 
 def test_a_cold_sync(filled):
-    assert len(queries(lambda: filled.command("sync"))) == 50
+    assert len(queries(lambda: filled.command("sync"))) == 51
 
 
 def test_a_sync_after_one_changed_file(filled):
     filled.command("sync")
     filled.edit(next(iter(filled.records)), title="Changed")
 
-    assert len(queries(lambda: filled.command("sync"))) == 51
+    assert len(queries(lambda: filled.command("sync"))) == 52
 
 
 def test_a_warm_answer_which_writes_nothing(filled):
