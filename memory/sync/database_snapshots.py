@@ -152,7 +152,7 @@ def _write(reason: str) -> DatabaseSnapshot:
 def _prune(newest: DatabaseSnapshot) -> None:
     is_automatic = newest.reason.startswith(_MIGRATING)
     alike = [each for each in listed() if each.reason.startswith(_MIGRATING) == is_automatic]
-    # Of the tries at one migration, the first is from before any step of it, and the last has the latest data.
+    # Of the tries at one migration, the first is from before any step, and the last has the latest data.
     retries = [each for each in alike if is_automatic and each.reason == newest.reason][1:-1]
     for old in retries + [each for each in alike if each not in retries][KEPT:]:
         old.file.unlink(missing_ok=True)

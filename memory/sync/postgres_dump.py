@@ -27,8 +27,7 @@ def write(file: Path) -> None:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             about["migrations"] = sorted(MigrationRecorder(connection).applied_migrations())
             for table in _our_tables():
-                cursor.execute(f"SELECT * FROM {_quoted(table)} LIMIT 0")
-                columns = about["tables"][table] = [column.name for column in cursor.description]
+                columns = about["tables"][table] = _stored_columns(cursor, table)
                 with (
                     connection.wrap_database_errors,
                     cursor.copy(f"COPY {_listed(table, columns)} TO STDOUT") as rows,
@@ -82,6 +81,16 @@ def _our_tables() -> list[str]:
     """By their prefixes, since an earlier release had other models. A stranger's tables are left alone."""
     prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     return [table for table in connection.introspection.table_names() if table.startswith(prefixes)]
+
+
+def _stored_columns(cursor: Any, table: str) -> list[str]:
+    """COPY refuses a generated column, which the server fills again."""
+    cursor.execute(
+        "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass "
+        "AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum",
+        [_quoted(table)],
+    )
+    return [name for (name,) in cursor.fetchall()]
 
 
 def _sequences(cursor: Any, table: str) -> dict[str, int]:

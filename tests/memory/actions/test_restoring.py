@@ -109,16 +109,19 @@ def test_a_snapshot_that_lost_a_file_is_refused(shop):
 
 def test_redact_reaches_loose_and_packed_copies_in_snapshots(shop):
     uid = shop.decide("Retry twice", CHARGE)
-    shop.edit(uid, context="It was password: " + "swordfish")
     shop.supersede(uid, "Never retry")
+    loose = shop.file(uid).read_text()
     shop.command("compact")
+    shop.file(uid).write_text(loose)
+    for file in (shop.file(uid), *shop.store.glob("archive/*")):
+        shop.replace(file, "Why:", "It was password=" + "a1b2c3")
     shop.command("snapshot", "take")
 
     def holders():
         copies = (file for each in shop.json("snapshot") for file in Path(each["path"]).rglob("*.json*"))
-        return [file.suffix for file in copies if b"swordfish" in file.read_bytes()]
+        return [file.suffix for file in copies if b"a1b2c3" in file.read_bytes()]
 
-    assert holders() == [".jsonl", ".json"]
+    assert sorted(holders()) == [".json", ".jsonl"]
     shop.command("redact", uid)
     assert holders() == []
 
