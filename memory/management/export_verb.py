@@ -1,12 +1,13 @@
 """What the verbs that export share: their flags, and saying what was written."""
 
+import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from memory.errors import InvalidInput
+from memory.errors import InvalidInput, SidegraphError
 from memory.exchange.exports import destination
 from memory.exchange.exports.destination import Changes
 from memory.exchange.exports.selection import Selection, select
@@ -105,3 +106,14 @@ class ExportVerb(RepositoryVerb):
             buffer.flush()
         else:
             self.stdout.write(text, ending="")
+
+
+class PeerExportVerb(ExportVerb):
+    """The peer's exports exit with 2 on an error, and scripts count on that."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            super().handle(*args, **options)
+        except SidegraphError as error:
+            self.warn(f"sidegraph: {error}")
+            sys.exit(2)

@@ -1,6 +1,7 @@
 """Which exports may hold a record or a domain."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from memory.errors import Conflict, InvalidInput, NotFound
@@ -9,11 +10,11 @@ from memory.models.records import Ratifiable
 from memory.recall import records
 from memory.recall.text import echo
 from memory.store import encoding
-from memory.store.encoding import Damaged
+from memory.store.encoding import Damaged, Json
 from memory.store.events import AUDIENCES, EventType
 from memory.store.layout import Folder
 from memory.store.standing import Happening
-from memory.sync import derive, inbound
+from memory.sync import derive, freshness, inbound
 
 PRIVATE, TEAM, PUBLIC = AUDIENCES
 
@@ -47,11 +48,29 @@ def find(repository: Repository, name: str) -> Ratifiable:
         found = [domain for domain in domains if domain.uid.casefold() == wanted]
         found = found or [domain for domain in domains if domain.slug == wanted and domain.is_open]
         if not found:
+            if close := get_close_matches(wanted, AUDIENCES, 1):
+                raise NotFound(
+                    f"No record has the id {echo(name)}.", fix=f"Did you mean {close[0]}?"
+                ) from None
             raise
     if found[1:]:
         ids = ", ".join(sorted(domain.uid for domain in found))
         raise InvalidInput(f"Several domains have the slug {wanted}.", fix=f"Name one of {ids}.")
     return found[0]
+
+
+def listing(repository: Repository, names: Sequence[str] = (), audience: str = "") -> list[Json]:
+    """The named records; else those of one audience; else those that are not `team`."""
+    freshness.catch_up(repository, everything=True)
+    found = reaches(repository)
+    if names:
+        rows = [(item.uid, item.title) for item in (find(repository, name) for name in names)]
+    else:
+        wanted = (audience,) if audience else (PRIVATE, PUBLIC)
+        tables = (Record.objects.filter(repository=repository), Domain.objects.filter(repository=repository))
+        titles = (row for table in tables for row in table.values_list("uid", "title"))
+        rows = sorted(row for row in titles if found[row[0]].audience in wanted)
+    return [{"id": uid, "audience": found[uid].audience, "title": title} for uid, title in rows]
 
 
 def reaches(repository: Repository) -> dict[str, Reach]:
