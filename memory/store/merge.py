@@ -95,6 +95,9 @@ class Merge:
             return theirs if ours in _EMPTY else ours
         if isinstance(ours, dict) and isinstance(theirs, dict):
             return self._fields(f"{name}.", base if isinstance(base, dict) else {}, ours, theirs)
+        if name == "valid_from" and base is None:
+            # Two clones imported one undated document, and one of them did not have its first commit.
+            return min(ours, theirs, key=lambda side: (Fields({name: side}).time(name), serialise(side)))
         # A merge must not bring back a secret that one side redacted.
         blanked = [one for one, other in ((ours, theirs), (theirs, ours)) if _is_blanked(one, other)]
         return min(blanked) if blanked else self._settle(Clash(name, base, ours, theirs))

@@ -35,7 +35,12 @@ def entity_id(name: str, path: str | None, attempt: int = 0) -> str:
 
     A later `attempt` is for when the entity that had the id has been pinned to other code.
     """
-    number = int(hashlib.sha256(ascii((name, path, attempt)).encode()).hexdigest(), 16)
+    return id_from(name, path, attempt)
+
+
+def id_from(*parts: str | int | None) -> str:
+    """An id in the form of a ULID that depends on nothing but these."""
+    number = int(hashlib.sha256(ascii(parts).encode()).hexdigest(), 16)
     # The zeros keep the part that a ULID's time would fill within the past.
     return "00" + "".join(_ULID_DIGITS[number >> shift & 31] for shift in range(0, 120, 5))
 
