@@ -23,59 +23,10 @@ _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures)/|(?:^|/)test_|[._](?:test|spec)\.\w+$"
 )
 # A span with one of these is about a language or a command, even where some function has the name.
-_EVERYDAY_WORDS = frozenset(
-    [
-        "true",
-        "false",
-        "none",
-        "null",
-        "self",
-        "this",
-        "type",
-        "list",
-        "dict",
-        "main",
-        "init",
-        "name",
-        "data",
-        "value",
-        "string",
-        "object",
-        "error",
-        "date",
-        "time",
-        "help",
-        "test",
-        "build",
-        "start",
-        "stop",
-        "version",
-        "config",
-        "default",
-        "status",
-        "index",
-        "update",
-        "create",
-        "delete",
-        "import",
-        "export",
-        "async",
-        "await",
-        "class",
-        "function",
-        "print",
-        "open",
-        "close",
-        "read",
-        "write",
-        "path",
-        "file",
-        "user",
-        "event",
-        "json",
-        "yaml",
-        "http",
-    ]
+_EVERYDAY_WORDS = re.compile(
+    "true|false|none|null|self|this|type|list|dict|main|init|name|data|value|string|object|error|date|time"
+    "|help|test|build|start|stop|version|config|default|status|index|update|create|delete|import|export"
+    "|async|await|class|function|print|open|close|read|write|path|file|user|event|json|yaml|http"
 )
 _MOST_MENTIONS = 1000
 # For more names than this, parsing every file once is quicker than searching the files for each name.
@@ -150,7 +101,7 @@ class Anchoring:
         return self._by_name[text]
 
     def _named(self, name: str, *, is_call: bool) -> Resolution | None:
-        if len(name) < 3 or name.lower() in _EVERYDAY_WORDS:
+        if len(name) < 3 or _EVERYDAY_WORDS.fullmatch(name):
             return None
         resolution = refs.resolve(self.code, Ref(name=name))
         path = resolution.place.path

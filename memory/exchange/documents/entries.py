@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from functools import cached_property
@@ -30,11 +30,15 @@ _TITLE_CHARACTERS = 300
 class Settings:
     kind: str = ""
     propose: bool = False
+    proposed_paths: Collection[str] = ()  # As `propose`, for these documents only.
     tags: Sequence[str] = ()
     limit: int | None = None  # Of the records to write.
     section_limit: int | None = None  # In characters.
     any_doc: bool = False  # A profile for plans also reads files outside its folders.
     dry_run: bool = False
+
+    def proposes(self, path: str) -> bool:
+        return self.propose or path in self.proposed_paths
 
 
 @dataclass

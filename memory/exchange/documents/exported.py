@@ -9,6 +9,7 @@ from memory import limits
 from memory.exchange.documents import dates, front_matter, statuses
 from memory.exchange.documents.document import Document, Exported, Skipped
 from memory.exchange.documents.outline import PARSER, plain
+from memory.recall.text import one_line
 from memory.store import schema, times
 from memory.store.layout import ID
 
@@ -33,6 +34,8 @@ def read(path: str, text: str) -> Document | None:
     about = front.get(KEY)
     if not isinstance(about, dict) or not ID.fullmatch(uid := _text(about, "id")):
         return None
+    if _text(about, "form"):
+        raise Skipped("it was exported with a template, so its texts cannot be told apart")
     title, texts = _sections(body)
     if not (title and texts.get("choice")):
         raise Skipped(f"it is an exported ADR that has lost its title or its `{HEADINGS['choice']}`")
@@ -40,7 +43,7 @@ def read(path: str, text: str) -> Document | None:
     standing = statuses.standing_of(_text(front, "status"))
     return Document(
         path,
-        exact if exact.split() == title.split() else title,
+        exact if one_line(exact) == title else title,
         standing.status or "proposed",
         context=texts.get("context", ""),
         choice=texts["choice"],

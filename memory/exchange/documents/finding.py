@@ -27,7 +27,7 @@ _NOT_OUR_OWN = DEPENDENCY_FOLDERS | {
 
 
 def as_typed(paths: Iterable[Path], folder: Path, repository: Repository) -> list[Path]:
-    """A path is from the folder that the command runs in, if it is there; else from the root, or the shell's."""
+    """Each from the command's folder if it is there, and else from the root or the shell's folder."""
     bases = (folder, repository.root_path, Path.cwd())
     return [next((base / path for base in bases if (base / path).exists()), path) for path in paths]
 
@@ -68,12 +68,13 @@ def _walk(top: Path, store: Path) -> Iterator[str]:
     yield from (os.path.relpath(error.filename, top) for error in unreadable)
 
 
-def by_profile(repository: Repository, profile: Profile) -> list[str]:
-    """The files that a profile looks at when it is given no path."""
+def by_profile(repository: Repository, *profiles: Profile) -> list[str]:
+    """The files that these profiles look at when they are given no path."""
     files = list_files(repository.root_path, repository.store_prefix)
-    if profile.globs:
-        return list(filter(profile.covers, files))
-    return sorted(path for paths in collections(repository, files).values() for path in paths)
+    found = {path for profile in profiles for path in filter(profile.covers, files)}
+    if not all(profile.globs for profile in profiles):
+        found.update(*collections(repository, files).values())
+    return sorted(found)
 
 
 def collections(repository: Repository, files: Iterable[str]) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ _SETTING = re.compile(r"^([^\W\d][\w -]{0,40})[:=](.*)$", re.MULTILINE)
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
-    """The settings, and the rest of the text. Values stay text: YAML would read `no` or a date its own way."""
+    """The settings, and the rest. Values stay text: YAML would read `no` or a date its own way."""
     found = _BLOCK.match(text)
     if not found:
         return {}, text

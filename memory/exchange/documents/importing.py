@@ -153,4 +153,4 @@ def _notes(entries: list[Entry], earlier: Earlier) -> Iterable[str]:
         if each.record.is_open and each.path.rpartition("/")[0] in folders
     ]
     if gone:
-        yield f"These records stay, though their documents are gone: {some_of(gone, 10)}. See `sidegraph retire`."
+        yield f"Their documents are gone, but these stay until they are retired: {some_of(gone, 10)}."

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from memory.exchange.documents import front_matter, options, titles
 from memory.exchange.documents.outline import Field, Outline, Section
@@ -76,7 +77,7 @@ class Parts:
             weighing = [(each.start, each.end) for role in _WEIGHING for each in self.sections[role]]
             fields = [each for each in outline.fields if not any(a <= each.line < b for a, b in weighing)]
         stops = sorted({each.line for each in fields} | set(outline.headings) | {len(outline.lines)})
-        following = dict(zip(stops, stops[1:], strict=False))
+        following = dict(pairwise(stops))
         for each in fields:
             if each.role in missing:
                 end = each.line + 1 if each.is_cell else following[each.line]

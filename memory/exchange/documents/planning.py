@@ -47,7 +47,7 @@ class Plan:
     def _is_decided(self, path: str) -> bool:
         """Whether a document's word that it replaces another ends that one."""
         entry = self._entries.get(path)
-        return bool(entry and entry.document.status != "proposed" and not self._settings.propose)
+        return bool(entry and entry.document.status != "proposed" and not self._settings.proposes(path))
 
     def _decide(self, entry: Entry) -> None:
         before = entry.earlier or self._origin_of_export(entry)
@@ -87,7 +87,9 @@ class Plan:
             entry.is_left = True
             return None
         document, exported = entry.document, entry.document.exported
-        status = "proposed" if self._settings.propose and entry.status == "accepted" else entry.status
+        status = (
+            "proposed" if self._settings.proposes(entry.path) and entry.status == "accepted" else entry.status
+        )
         new = Derived(
             self._free_id(entry, status), entry.path, entry.contents, status, entry.valid_from, entry.stamp
         )

@@ -9,6 +9,7 @@ from memory.exchange.documents.outline import outline_of, plain
 from memory.exchange.documents.parts import Parts
 from memory.exchange.documents.vocabulary import Role, folded
 from memory.recall.text import echo
+from memory.store.encoding import has_markers
 
 MARKUPS = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".mdown"), "markdown"),
@@ -33,7 +34,8 @@ _INDEX_NAME = re.compile(
 )
 _UNDECIDED = re.compile(
     r"$|(?:tbd|tba|todo|to be (?:decided|determined|defined|done)|pending|undecided|open question|none yet"
-    r"|not (?:yet )?decided|no decision|a (?:definir|decider)|noch offen|offen$|pendiente|por (?:decidir|definir))\b"
+    r"|not (?:yet )?decided|no decision|a (?:definir|decider)|noch offen|offen$|pendiente"
+    r"|por (?:decidir|definir))\b"
 )
 _NOTHING = re.compile(
     r"|n a|na|none|nil|null|no|nothing|not applicable|aucune?|keine?|ningun[oa]|tbd|(?:adr )?[xn]+"
@@ -54,9 +56,8 @@ def read(path: str, text: str, profile: profiles.Profile = profiles.PROFILES[pro
     text = re.sub(r"\r+\n?", "\n", text)
     if not text.strip():
         raise Skipped("it is empty")
-    if re.search(r"^<{7} .*\n", text, re.MULTILINE) and re.search(r"^>{7} ", text, re.MULTILINE):
-        if "```" not in text:
-            raise Skipped("it holds git's conflict markers; resolve them")
+    if has_markers(text) and "```" not in text and re.search(r"(?m)^<{7} ", text):
+        raise Skipped("it holds git's conflict markers; resolve them")
     if document := exported.read(path, text):
         return document
     profile = profiles.for_path(path, profile)
@@ -182,10 +183,9 @@ def _read_standing(document: Document, parts: Parts, marked: str, *, is_decided:
             status = "proposed"
 
     # A banner under the title, a field or a link can end a document whose status was never changed.
-    banner = statuses.standing_of(parts.introduction().partition("\n\n")[0])
-    links = statuses.standing_of(
-        "\n".join(line for line in parts.text(Role.LINKS).split("\n") if line[:2] in ("* ", "- "))
-    )
+    banner = statuses.standing_of(parts.introduction().partition("\n\n")[0], is_prose=True)
+    listed = (line for line in parts.text(Role.LINKS).split("\n") if line[:2] in ("* ", "- "))
+    links = statuses.standing_of("\n".join(listed), is_prose=True)
     labelled = statuses.standing_of(
         "\n\n".join(
             f"{role} {value}"
@@ -199,19 +199,13 @@ def _read_standing(document: Document, parts: Parts, marked: str, *, is_decided:
         document.supersedes += source.supersedes
     if document.superseded_by and (status not in ("accepted", "rejected") or not standing.superseded_by):
         status = "superseded"
-    elif banner.status == "deprecated" and status not in statuses.ENDED and _is_notice(parts.introduction()):
+    elif banner.status == "deprecated" and status not in statuses.ENDED:
         status = "deprecated"
     document.status = status or "proposed"
     if status != "superseded":
         document.superseded_by = []
     document.ended = standing.ended
     document.date = _date(document, parts, standing)
-
-
-def _is_notice(text: str) -> bool:
-    return text.startswith((">", "*", "_")) or bool(
-        re.match(r"(?i)this (?:adr|decision|document)|\w+\W*$", text)
-    )
 
 
 def _date(document: Document, parts: Parts, standing: statuses.Standing) -> dates.Written | None:

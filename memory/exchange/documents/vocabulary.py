@@ -45,23 +45,26 @@ _PATTERNS = {
     Role.STATUS: r"(?:(?:adr|decision|current|document) )?(?:status|state)(?: history| and date| date)?"
     r"|statut|etat|zustand|entscheidungsstatus|estado|estatus|(?:statut|estado) (?:de la decision|actue?a?l)",
     Role.DATE: r"(?:(?:decision|creation|adr|acceptance|approval|original) )?date|decided(?: on| at)?"
-    r"|date (?:of (?:the )?decision|decided|accepted|approved|created|proposed|de (?:la )?(?:decision|creation))"
+    r"|date (?:of (?:the )?decision|decided|accepted|approved|created|proposed)"
+    r"|date de (?:la )?(?:decision|creation)"
     r"|(?:accepted|approved|proposed) (?:on|at)|created(?: on| at| date)?|(?:entscheidungs|erstellungs)?datum"
     r"|erstellt(?: am)?|fecha(?: de (?:la )?(?:decision|creacion|aprobacion))?",
     Role.UPDATED: r"(?:date )?(?:last )?(?:updated?|modified|revised)(?: on| at)?|(?:derniere )?mise a jour"
     r"|stand|(?:zuletzt )?aktualisiert|(?:ultima )?actualizacion",
     Role.METADATA: r"meta ?(?:data|donnees|daten|datos)?|(?:document |general )?info(?:rmation)?|header",
     Role.CHANGELOG: r"change ?log|(?:revision |change )?history|historique.*|historie|historial.*",
-    Role.SUPERSEDED_BY: r"(?:super[sc]ee?ded|replaced|obsoleted) ?by|remplacee? par|(?:ersetzt|abgelost) durch"
-    r"|(?:reemplazad|sustituid)[oa] por",
+    Role.SUPERSEDED_BY: r"(?:super[sc]ee?ded|replaced|obsoleted) ?by|remplacee? par"
+    r"|(?:ersetzt|abgelost) durch|(?:reemplazad|sustituid)[oa] por",
     Role.SUPERSEDES: r"super[sc]edes|replaces|obsoletes|remplace|ersetzt|(?:reemplaza|sustituye)(?: a)?",
     Role.REJECTED: rf"{_TURNED_DOWN}(?: (?:alternativ\w+|{_OPTIONS}|ideas?|designs?|ansatze)\b.*)?"
     rf"|(?:alternativ\w+|{_OPTIONS})(?: \w+){{0,3}} {_TURNED_DOWN}",
     Role.COMPARISON: r"(?:pros (?:and |y )?con(?:tra)?s|avantages et inconvenients|vor und nachteile"
     r"|ventajas y desventajas) (?:of|des|der|de) .*(?:op[tc]ion|alternativ|solution)\w*",
     Role.ALTERNATIVES: rf"(?:(?:{_WEIGHED}|other|proposed) )?alternativ(?:es?|en|as)(?: {_OPTIONS})?"
-    rf"(?: {_WEIGHED_AFTER})?|(?:other|autres|andere|weitere|otras) (?:\w+ )?{_OPTIONS}(?: {_WEIGHED_AFTER})?",
-    Role.OPTIONS: rf"{_WEIGHED} {_OPTIONS}|{_OPTIONS} {_WEIGHED_AFTER}|(?:decision )?options|optionen|opciones",
+    rf"(?: {_WEIGHED_AFTER})?"
+    rf"|(?:other|autres|andere|weitere|otras) (?:\w+ )?{_OPTIONS}(?: {_WEIGHED_AFTER})?",
+    Role.OPTIONS: rf"{_WEIGHED} {_OPTIONS}|{_OPTIONS} {_WEIGHED_AFTER}|(?:decision )?options"
+    r"|optionen|opciones",
     Role.CONTEXT: r"(?:(?:the|technical|business|decision) )?(?:context[eo]?|kontext|background|hintergrund"
     r"|problem(?: statement| description|stellung|e|a|atique)?|motivation|motivacion|antecedentes|issue"
     rf"|ausgangslage|ausgangssituation|fragestellung|root cause|trigger){_AND_MORE}|context problem.*"
