@@ -8,6 +8,7 @@ import tempfile
 for name in [name for name in os.environ if name.startswith(("SIDEGRAPH_", "GIT_"))]:
     del os.environ[name]
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+os.environ["SIDEGRAPH_MODEL"] = "off"
 os.environ["SIDEGRAPH_HOME"] = tempfile.mkdtemp(prefix="sidegraph-tests-")
 atexit.register(shutil.rmtree, os.environ["SIDEGRAPH_HOME"], ignore_errors=True)
 if url := os.environ.get("TEST_DATABASE_URL"):

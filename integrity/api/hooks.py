@@ -8,6 +8,7 @@ from memory import limits
 from memory.api.base import MemoryView
 from memory.api.fields import Arguments, Many, Text
 from memory.errors import NotAllowed
+from memory.recall import handoffs
 from memory.recall.briefing import cards, changes, named, overview
 from memory.store.encoding import Json
 from memory.sync import freshness
@@ -55,6 +56,7 @@ class SessionStart(HookView):
 
         def while_git_runs() -> None:
             answer.update(_shelf(code, **arguments), branch=branch.records(code))
+            answer["handoff"] = handoffs.for_session(repository)
             usage.fold(repository)
 
         status = notices.at_session_start(repository, meanwhile=while_git_runs)

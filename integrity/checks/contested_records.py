@@ -1,4 +1,4 @@
-"""Records on which two branches disagreed: rival successors, opposite verdicts, or different texts."""
+"""Records on which two branches disagreed, or that someone flagged as wrong or as contradicting."""
 
 from collections.abc import Iterator
 
@@ -17,8 +17,8 @@ def contested_records(inspection: Inspection) -> Problem | None:
         return None
     return Problem(
         Severity.DEGRADED,
-        f"Branches disagreed about {counted(count, 'record')}. Every side is served, marked, until a person "
-        "decides, at a terminal or in the admin: accept the side that is right, or drop one that is wrong.",
+        f"A merge or a flag left {counted(count, 'record')} contested. Every side is served, marked, until a "
+        "person decides, at a terminal or in the admin: accept what is right, or drop what is wrong.",
         records.verdict_fix(
             inspection, "contested", lambda item: inspection.sidegraph("ratify", "--drop", item.uid)
         ),

@@ -23,6 +23,7 @@ _QUEUES = {
     "pending-ratification": Queue.PROPOSED,
     "contested-records": Queue.CONTESTED,
     "edited-since-review": Queue.EDITED,
+    "reminders-due": Queue.DUE,
     "code-drift": Queue.DRIFTED,
     "orphaned-records": Queue.ORPHANED,
 }

@@ -6,7 +6,7 @@ from memory.actions import succession
 from memory.actions.binding import Binder, Bound, entry_of, key_of, resolve_all, snapshot
 from memory.actions.drafts import Scrubber
 from memory.actions.provenance import observed
-from memory.actions.review_events import append_review
+from memory.actions.review_events import append_review, due_reminder, events_of
 from memory.errors import Conflict, InvalidInput
 from memory.graph.places import Place, Target
 from memory.models import Anchor, Entity, Record, Repository
@@ -63,6 +63,7 @@ def confirm_in(
         referent=referent,
         reason=reason,
         request=request,
+        after=due_reminder(events_of(change, record.uid)) if record.look_again else [],
     )
     return Outcome(record.uid, "done", uid)
 
@@ -151,6 +152,6 @@ def move_in(
             outcome.notes.append(
                 "A person reviewed this record with other anchors, so it now needs a new review."
             )
-        elif record.contest in ("", Contest.RIVALS):  # A review would settle any other contest in passing.
+        elif record.contest in ("", Contest.RIVALS, Contest.DECLARED):  # A review would settle any other.
             append_review(change, record, "accept", "", digest, action=standing.CARRY)
     return outcome

@@ -185,9 +185,11 @@ def subject(repository: Repository, uid: str, seen: Seen = None) -> Ratifiable |
 
 def _stands_accepted(item: Ratifiable, by: Actor) -> bool:
     if by.is_person:
-        return item.status == "accepted" and item.trust == Trust.REVIEWED and not item.contested
+        return (
+            item.status == "accepted" and item.trust == Trust.REVIEWED and not (item.contested or item.is_due)
+        )
     # An agent's retry must not end a rival that a merge has brought meanwhile.
-    return item.status == "accepted" and item.contest in ("", Contest.RIVALS)
+    return item.status == "accepted" and item.contest in ("", Contest.RIVALS, Contest.DECLARED)
 
 
 def _check_choice(item: Ratifiable, rival: Ratifiable, seen: Seen, along_with: Collection[str]) -> None:
@@ -216,6 +218,8 @@ def _needs_person(change: Change, item: Ratifiable) -> str:
         return ""
     if change.config.review_required:
         return "This store requires that a person accepts proposals."
+    if item.contest == Contest.DECLARED:
+        return f"{item.uid} is flagged as wrong, so only a person can accept it."
     guard = item if item.guarded else succession.guard_of(succession.predecessor_of(item))
     return f"A person reviewed {guard.uid}, so only a person can accept this." if guard else ""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from memory.actions import amendments, review, revising
+from memory.actions import amendments, disputes, review, revising
 from memory.actions.drafts import Scrubber
 from memory.actions.review import EditedMeanwhile, Verdict
 from memory.errors import Conflict, InvalidInput, NotFound
@@ -33,6 +33,7 @@ class Action(StrEnum):
     ANCHOR = "anchor"  # Move `anchor` to `place`, or with no `anchor` add one there.
     DETACH = "detach"
     KEEP = "keep"  # Of the places that two branches moved one anchor to, keep `anchor`.
+    DISMISS = "dismiss"  # The records that were flagged as contradicting can both stand.
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,8 @@ def _revise(work: _Work) -> Ruled:
     item = work.case.item
     if not isinstance(item, Ratifiable):
         raise InvalidInput("A request cannot be edited.", fix="Grant it, or decline it.")
+    if any(rival.type_name != item.type_name for rival in work.case.rivals):
+        raise InvalidInput("A fact and a decision cannot be merged.", fix="Choose one, or keep both.")
     fields = revising.changed_fields(item, work.ruling.texts, work.scrubber)
     if fields or work.case.rivals:
         return _ruled(work, revising.revise_in(work.change, work.code, work.case, item, fields, work.reason))
@@ -209,6 +212,11 @@ def _keep(work: _Work) -> Ruled:
     return _done(amendments.move_in(work.change, work.code, work.record, leaving, [], work.reason))
 
 
+def _dismiss(work: _Work) -> Ruled:
+    event_id = disputes.dismiss_in(work.change, work.record, work.reason)
+    return Ruled(work.record.uid, event_id, is_repeat=not event_id)
+
+
 def _written_as(record: Record, written: str) -> list[Anchor]:
     if found := [anchor for anchor in amendments.anchors_of(record) if anchor.written == written]:
         return found
@@ -216,7 +224,7 @@ def _written_as(record: Record, written: str) -> list[Anchor]:
 
 
 # These do not depend on where the code is, so they never wait for anchors to be followed.
-_TEXT_ONLY = (Action.ACCEPT, Action.REJECT, Action.RETIRE)
+_TEXT_ONLY = (Action.ACCEPT, Action.REJECT, Action.RETIRE, Action.DISMISS)
 _ACTIONS: dict[Action, Callable[[_Work], Ruled]] = {
     Action.ACCEPT: _accept,
     Action.REJECT: _reject,
@@ -226,9 +234,11 @@ _ACTIONS: dict[Action, Callable[[_Work], Ruled]] = {
     Action.ANCHOR: _anchor,
     Action.DETACH: _detach,
     Action.KEEP: _keep,
+    Action.DISMISS: _dismiss,
 }
 _VERBS = {action: action.capitalize() for action in Action} | {
     Action.REVISE: "Edit and accept",
     Action.DETACH: "Detach an anchor of",
+    Action.DISMISS: "Dismiss the flags on",
     Action.KEEP: "Settle the anchors of",
 }

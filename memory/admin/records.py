@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.contrib import admin, messages
+from django.contrib.admin.views.main import ORDER_VAR
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat, StrIndex
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
-from django.utils.text import smart_split
 
-from memory.admin.base import RepositoryFilter, search_words
+from memory.admin.base import RepositoryFilter
 from memory.admin.site import shown_repositories, site
 from memory.admin.verdicts import VerdictAdmin
-from memory.models import Anchor, Decision, Domain, Event, Fact, Record
+from memory.models import Decision, Domain, Event, Fact, Record
 from memory.models.records import Ratifiable
 from memory.pages import labels, timeline
 from memory.pages.text import inline_code, visible
+from memory.recall.search.across import best_keys
 from memory.recall.text import one_line
 from memory.store import schema
 from memory.store.standing import Trust
@@ -63,22 +65,26 @@ class RatifiableAdmin(VerdictAdmin):
 
 class RecordAdmin(RatifiableAdmin):
     ordering = ["-valid_from"]
-    search_fields = ["title", "author"]
-    search_help_text = "Search the text, an author, an id, or an anchor's path or name"
+    search_fields = ["title"]  # This only shows the box.
+    search_help_text = "Ask a question, or give words, an author, an id, or an anchor's path or name"
     when_empty = "Add the first one under Write, or connect an agent with `sidegraph install`."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).prefetch_related("anchors")
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        """A join with the anchors would search each record's text once for each of them."""
-        anchors = Anchor.objects.filter(repository__in=shown_repositories(request))
-        for word in smart_split(" ".join(search_words(search_term))):
-            word = word.strip('"')
-            on_code = anchors.filter(Q(path__icontains=word) | Q(name__icontains=word)).values("record_id")
-            in_text = [Q((f"{name}__icontains", word)) for name in self.search_fields]
-            queryset = queryset.filter(Q(*in_text, uid__iexact=word, _connector=Q.OR) | Q(pk__in=on_code))
-        return queryset, False
+        """Best first, unless a column was chosen to sort by."""
+        if not search_term.strip():
+            return queryset, False
+        keys, notes = best_keys(shown_repositories(request), search_term, queryset)
+        for note in notes:
+            messages.info(request, note)
+        found = queryset.filter(pk__in=keys)
+        if keys and ORDER_VAR not in request.GET:
+            found = found.order_by(
+                StrIndex(Value(f" {' '.join(keys)} "), Concat(Value(" "), "key", Value(" ")))
+            )
+        return found, False
 
     @admin.display(description="code")
     def code(self, record: Record) -> str:
@@ -100,14 +106,12 @@ class RecordAdmin(RatifiableAdmin):
 class DecisionAdmin(RecordAdmin):
     list_display = ["headline", "kind", "standing", "code", "repository", "written"]
     list_filter = [RepositoryFilter, StatusFilter, "kind", "trust", FlagFilter]
-    search_fields = [*RecordAdmin.search_fields, "context", "choice", "rejected", "consequences"]
 
 
 @admin.register(Fact, site=site)
 class FactAdmin(RecordAdmin):
     list_display = ["headline", "standing", "code", "repository", "written"]
     list_filter = [RepositoryFilter, StatusFilter, "trust", FlagFilter]
-    search_fields = [*RecordAdmin.search_fields, "source"]
 
 
 @admin.register(Domain, site=site)

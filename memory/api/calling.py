@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework.request import Request
 
 from memory.api import pending
-from memory.api.access import actor_of, repository_for, require_scope
+from memory.api.access import LocalCaller, actor_of, repository_for, require_scope
 from memory.api.tools import TOOLS, Tool
 from memory.api.tools.registry import Call
 from memory.recall import access
@@ -29,4 +29,6 @@ def run_tool(tool: Tool, request: Request, slug: str, data: Any = None) -> Any:
     arguments = tool.arguments.checked(request.data if data is None else data)
     # Asking git for the user's name takes a process, which a read can do without.
     by = Actor("", "") if tool.read_only else actor_of(request, repository)
-    return pending.run(tool, Call(repository, by), arguments)
+    user: Any = request.user
+    visible = None if isinstance(user, LocalCaller) else access.visible(user)
+    return pending.run(tool, Call(repository, by, visible), arguments)

@@ -35,6 +35,7 @@ def in_full(record: Json) -> str:
         "successors": ", ".join(record["superseded_by"]),
         "supports": ", ".join(record.get("supports", ())),
         "labels": ", ".join(record["labels"]),
+        "look again": record["look_again"],
         "drifts when": record["drift_when"] != "any" and record["drift_when"],
     }
     sections = {
@@ -77,7 +78,16 @@ def _anchor(anchor: Json) -> str:
 
 
 def _event(event: Json) -> str:
-    what = " ".join(filter(None, (event["type"], event.get("verdict") or event.get("action"))))
+    what = " ".join(
+        filter(
+            None,
+            (
+                event["type"],
+                *map(event.get, ("verdict", "other", "due")),
+                "verdict" not in event and event.get("action"),
+            ),
+        )
+    )
     who = f"{event['by'] or 'someone'} ({event['via']})" if event["via"] else event["by"] or "someone"
     return one_line(
         f"{event['at'][:16]} {what} by {who}" + (f": {event['reason']}" if event["reason"] else "")

@@ -16,10 +16,15 @@ class Migration(migrations.Migration):
                 (
                     "pk",
                     models.CompositePrimaryKey(
-                        "model", "text_digest", blank=True, editable=False, primary_key=True, serialize=False
+                        "model_name",
+                        "text_digest",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
                     ),
                 ),
-                ("model", models.CharField(max_length=64)),
+                ("model_name", models.CharField(max_length=64)),
                 ("text_digest", models.CharField(max_length=64)),
                 ("vectors", models.BinaryField()),
             ],

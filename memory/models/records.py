@@ -11,7 +11,7 @@ from ulid import ULID
 from memory.errors import NotAllowed
 from memory.models.base import MirroredRows, Stored
 from memory.models.outbox import PendingChange
-from memory.store import schema
+from memory.store import schema, times
 from memory.store.standing import OPEN, Trust
 
 
@@ -101,6 +101,11 @@ class Ratifiable(Stored):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def is_due(self) -> bool:
+        """Whether the day has come on which it was to be looked at again."""
+        return False
 
 
 def unexpired(now: datetime, prefix: str = "") -> models.Q:
@@ -194,6 +199,10 @@ class Record(Ratifiable):
     @property
     def is_open(self) -> bool:
         return super().is_open and (self.contested or self.valid_to is None or self.valid_to > timezone.now())
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.look_again and self.look_again <= times.now().date())
 
     @property
     def flags(self) -> list[str]:

@@ -63,8 +63,8 @@ class SearchBacklog(models.Model):
 class Embedding(models.Model):
     """The vectors of a record's text, which every checkout shares."""
 
-    pk = models.CompositePrimaryKey("model", "text_digest")
-    model = models.CharField(max_length=64)
+    pk = models.CompositePrimaryKey("model_name", "text_digest")
+    model_name = models.CharField(max_length=64)
     text_digest = models.CharField(max_length=64)
     vectors = models.BinaryField()
 

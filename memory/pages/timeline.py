@@ -27,6 +27,8 @@ _WORDS: dict[str, tuple[str, str]] = {
     EventType.PINNED: ("Anchors pinned", ""),
     EventType.DECLINED: ("Request declined", ""),
     EventType.REVERSED: ("Verdict taken back", "warn"),
+    EventType.IMPORTED: ("Imported from elsewhere", "info"),
+    EventType.DISMISSED: ("Let stand", "good"),
     EventType.REDACTED: ("Secret blanked", "warn"),
 }
 _THROUGH = {"admin": "in the browser", "terminal": "at a terminal", "mcp": "over MCP", "api": "over the API"}
@@ -68,6 +70,12 @@ def entry_of(event: Event) -> Entry:
     action = details.get("action", "")
     if event.type == EventType.REQUESTED:
         what, tone = f"Asked to {action}", "warn"
+    elif event.type == EventType.FLAGGED:
+        what, tone = f"Flagged as {'contradicting another' if 'other' in details else 'wrong'}", "warn"
+    elif event.type == EventType.REMINDER:
+        what, tone = f"To be looked at on {details['due']}" if "due" in details else "Reminder cleared", ""
+    elif event.type == EventType.AUDIENCE:
+        what, tone = f"Audience set to {details['audience']}", ""
     elif event.type == EventType.REVIEWED:
         is_special = action in (standing.CARRY, standing.REINSTATE, standing.REVISE)
         what, tone = _WORDS[action if is_special else details["verdict"]]

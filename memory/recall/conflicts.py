@@ -1,11 +1,12 @@
-"""What a merge left for someone to settle: files with conflict markers, and contested records."""
+"""What is left for someone to settle: files with conflict markers, and contested records."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memory.models import Domain, Record, Repository
+from memory.models import Domain, Event, Record, Repository
 from memory.models.records import Ratifiable
 from memory.recall.lineage import relatives_in_force
+from memory.recall.text import one_line
 from memory.store.encoding import Damaged, has_markers, read_text
 from memory.store.merge_files import SMALL_FILES
 from memory.store.standing import Contest
@@ -28,20 +29,39 @@ def contested(repository: Repository) -> list[Ratifiable]:
     return [*records, *Domain.objects.filter(repository=repository, contested=True).order_by("slug", "key")]
 
 
+def flags_of(item: Ratifiable) -> list[Event]:
+    """The flags that stand on it, oldest first."""
+    keys = [f"{item.repository_id}.{uid}" for uid in getattr(item, "disputes", ())]
+    return sorted(Event.objects.filter(pk__in=keys), key=lambda event: event.uid) if keys else []
+
+
 def rivals_of(item: Ratifiable) -> list[Ratifiable]:
-    """The accepted records that replace what this one does, or the accepted domains with its slug."""
+    """The accepted records that replace what this one does or contradict it, or the domains with its slug."""
     if not item.contested or item.status != "accepted":
         return []
-    return [other for other in relatives_in_force(item) if other.contested]
+    kin = [] if item.contest == Contest.DECLARED else relatives_in_force(item)
+    opposed = [f"{item.repository_id}.{uid}" for uid in _opponents(flags_of(item))]
+    others = [*kin, *Record.objects.filter(pk__in=opposed).order_by("key")]
+    return [other for other in dict.fromkeys(others) if other.contested]
+
+
+def _opponents(flags: Sequence[Event]) -> set[str]:
+    return {flag.details["other"] for flag in flags if "other" in flag.details}
+
+
+def complaint(flag: Event, limit: int = 300) -> str:
+    against = f"contradicting {flag.details['other']}" if "other" in flag.details else "wrong"
+    return f"flagged as {against}: {one_line(flag.reason, limit)}"
 
 
 def cause_of(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
     """Why a record is contested, as sentences."""
     causes = [_CAUSES[item.contest]] if item.contest in _CAUSES else []
-    if rivals:
+    flags = flags_of(item)
+    if kin := [rival.uid for rival in rivals if rival.uid not in _opponents(flags)]:
         claim = "the same slug or predecessor" if isinstance(item, Domain) else "the same predecessor"
-        causes.append(f"It has {claim} as {', '.join(rival.uid for rival in rivals)}.")
-    return " ".join(causes)
+        causes.append(f"It has {claim} as {', '.join(kin)}.")
+    return " ".join((*causes, *(f"It was {complaint(flag).rstrip('.')}." for flag in flags[:5])))
 
 
 def remedy_for(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
@@ -52,7 +72,12 @@ def remedy_for(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
     ending = f" and ends {', '.join(rival.uid for rival in rivals)}" if rivals else ""
     if item.contest == Contest.ANCHORS:
         return f"`sidegraph anchor {item.uid} --detach ANCHOR` drops a place; {accept} keeps all{ending}."
-    return f"{accept} keeps it{ending}; {drop} ends it."
+    both = (
+        f"; `sidegraph flag {item.uid} --dismiss` keeps both"
+        if rivals and item.contest == Contest.DECLARED
+        else ""
+    )
+    return f"{accept} keeps it{ending}; {drop} ends it{both}."
 
 
 _CAUSES: dict[str, str] = {

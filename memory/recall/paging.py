@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+from memory.recall.completeness import completeness
 from memory.store.encoding import Json
 
 MOST_ROWS = 100
@@ -31,3 +33,18 @@ class Page(NamedTuple):
         remedy = "raise budget_chars" if room < 0 else f"raise limit (at most {MOST_ROWS})"
         hint = f"{omitted} more matched. Narrow the filters, or {remedy}." if omitted else None
         return {"matched": matched, "returned": len(kept), "omitted": omitted, name: kept, "hint": hint}
+
+
+def within_budget(answer: Json, budget_chars: int, offset: int) -> Json:
+    """An answer that has `results` and `completeness`. Its first result stays, so that paging moves on."""
+    results, whole = answer["results"], answer["completeness"]
+    room = budget_chars - len(json.dumps(answer | {"results": []}, ensure_ascii=False)) - _FRAME
+    sizes = accumulate(len(json.dumps(result, ensure_ascii=False)) + 1 for result in results)
+    if (fitting := max(1, sum(size <= room for size in sizes))) >= len(results):
+        return answer
+    reason = f"{len(results) - fitting:,} more did not fit in budget_chars. {whole['reason'] or ''}".strip()
+    next = f"Ask again with offset {offset + fitting}."
+    cut = completeness(
+        fitting, matched=whole["matched"], reason=reason, next=next, next_offset=offset + fitting
+    )
+    return answer | {"results": results[:fitting], "completeness": cut}

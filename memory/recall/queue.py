@@ -10,6 +10,7 @@ from memory.models import Anchor, Domain, Event, Record, Repository
 from memory.models.records import Ratifiable
 from memory.recall import conflicts, records
 from memory.recall.text import counted, one_line
+from memory.store import times
 from memory.sync import freshness
 
 _CUT_NOTE_ROOM = 100
@@ -23,6 +24,7 @@ class Queue:
     domains: list[Domain]
     requests: list[Event]  # Agents' requests to change records that a person reviewed.
     contested: list[Ratifiable] = field(default_factory=list)
+    due: list[Record] = field(default_factory=list)  # Their day to be looked at again has come.
 
     @property
     def ids(self) -> list[str]:
@@ -38,13 +40,20 @@ def waiting(repository: Repository) -> Queue:
         list(Domain.objects.filter(proposed).order_by("key")),
         list(Event.objects.filter(repository=repository, awaiting=True).order_by("key")),
         conflicts.contested(repository),
+        list(due(repository).filter(contested=False)),
     )
+
+
+def due(repository: Repository) -> Any:
+    """The mirror is taken as it is."""
+    rows = records.rows(repository).filter(look_again__isnull=False, look_again__lte=times.now().date())
+    return rows.in_force().order_by("look_again", "key")
 
 
 def as_text(repository: Repository, budget_chars: int | None = None) -> str:
     """Each item whole, since a verdict must not rest on part of a text."""
     queue = waiting(repository)
-    anchors = records.anchors_by_record(item.key for item in (*queue.records, *queue.contested))
+    anchors = records.anchors_by_record(item.key for item in (*queue.records, *queue.contested, *queue.due))
     items = [
         *(("Contested:", _contested(item, anchors[item.key])) for item in queue.contested),
         *(
@@ -53,6 +62,7 @@ def as_text(repository: Repository, budget_chars: int | None = None) -> str:
         ),
         *(("Domains:", _domain(domain)) for domain in queue.domains),
         *(("Requests:", _request(request)) for request in queue.requests),
+        *(("Due to be looked at again:", _record(record, anchors[record.key])) for record in queue.due),
     ]
     parts: list[str] = []
     last_heading, size, cut = "", _CUT_NOTE_ROOM, 0
@@ -96,6 +106,7 @@ def _record(record: Record, anchors: list[Anchor]) -> str:
         "supersedes": record.supersedes,
         "anchors": ", ".join(places),
         "author": record.author,
+        "look again": str(record.look_again or ""),
     }
     return _item(record.uid, record.kind or "fact", record.title, details)
 

@@ -28,6 +28,7 @@ class Queue(StrEnum):
     DRIFTED = "drifted"
     ORPHANED = "orphaned"
     CONTESTED = "contested"
+    DUE = "due"
     DOMAINS = "domains"
 
     @property
@@ -60,6 +61,7 @@ def _records_in(queue: Queue) -> Q:
         Queue.DRIFTED: in_force & Q(drifted=True),
         Queue.ORPHANED: in_force & Q(orphaned=True),
         Queue.CONTESTED: Q(status__in=OPEN, contested=True),
+        Queue.DUE: in_force & Q(look_again__lte=times.now().date()),
         Queue.DOMAINS: Q(pk__in=()),
     }[queue]
 
@@ -82,6 +84,7 @@ def queue_of(item: Item) -> Queue | None:
         Queue.EDITED: item.edited,
         Queue.ORPHANED: item.orphaned,
         Queue.DRIFTED: item.drifted,
+        Queue.DUE: item.is_due,
         Queue.UNREVIEWED: item.trust == Trust.UNREVIEWED,
     }
     return next((queue for queue, holds in reasons.items() if holds and item.is_open), None)

@@ -136,6 +136,7 @@ def record_object(record: Record, anchors: Iterable[Anchor]) -> Json:
         "ratified_at": written_time(record.ratified_at),
         "provenance": record.provenance,
         "digest": record.digest,
+        "look_again": record.look_again and record.look_again.isoformat(),
         "drift_when": record.drift_when or "any",
         "anchors": [anchor_object(anchor) for anchor in anchors],
     }
@@ -154,7 +155,11 @@ def anchor_object(anchor: Anchor) -> Json:
 
 
 def event_object(event: Event) -> Json:
-    details = {name: event.details[name] for name in ("verdict", "action", "git") if name in event.details}
+    details = {
+        name: event.details[name]
+        for name in ("verdict", "action", "git", "other", "due")
+        if name in event.details
+    }
     return {
         "id": event.uid,
         "type": event.type,

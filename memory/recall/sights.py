@@ -20,7 +20,7 @@ from memory.sync.memos import DatabaseCache
 # Others' doing that a reviewer must see before acting. An agent's request is an item of its own.
 _ACTS = (
     *(EventType.REVIEWED, EventType.RETIRED, EventType.CONFIRMED, EventType.REVERSED),
-    *(EventType.ANCHORED, EventType.DETACHED),
+    *(EventType.ANCHORED, EventType.DETACHED, EventType.FLAGGED, EventType.DISMISSED),
 )
 # Beyond this, the texts stay out of the form: a change is still noticed, but shown without a word diff.
 _TEXT_CHARACTERS = 20_000

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memory import limits
 from memory.store.encoding import Damaged, read_text
 from memory.store.fields import Fields
 from memory.switches import is_off, switch
@@ -29,6 +30,10 @@ TEMPLATE = """\
 [guard]
 # With true, an agent's first edit to code under a reviewed constraint that it has not seen is refused.
 # enabled = false
+
+[workspace]
+# Other repositories that `--workspace` asks too: a name, and a path from this repository's root.
+# api = "../api"
 """
 _SETTINGS: dict[str, dict[str, type]] = {
     "review": {"required": bool},
@@ -46,6 +51,7 @@ class Config:
     graph_ignore: tuple[str, ...] = ()
     problem: str = ""
     guard_enabled: bool = False
+    workspace: tuple[tuple[str, str], ...] = ()  # Each is a name and a path.
 
     def auto_accepts(self, kind: str) -> bool:
         """Whether the peer's switches accept a proposal of this kind (or `fact`, or `domain`) unseen."""
@@ -70,7 +76,7 @@ def load(store: Path) -> Config:
 
 def _settings(document: dict[str, Any]) -> dict[str, Any]:
     """Sections that this release does not know are left for the release that does."""
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {"workspace": _workspace(Fields(document).get("workspace") or {})}
     for section, types in _SETTINGS.items():
         table = Fields(document).get(section) or {}
         if not isinstance(table, dict):
@@ -86,6 +92,18 @@ def _settings(document: dict[str, Any]) -> dict[str, Any]:
                 tuple(Fields({name: value}).texts(name)) if type(value) is list else value
             )
     return values
+
+
+def _workspace(table: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(table, dict) or not all(
+        isinstance(path, str) and "\0" not in path for path in table.values()
+    ):
+        raise Damaged('[workspace] must have lines such as `api = "../api"`')
+    if len(table) > limits.WORKSPACE_REPOSITORIES:
+        raise Damaged(
+            f"[workspace] names more than the limit of {limits.WORKSPACE_REPOSITORIES} repositories"
+        )
+    return tuple((name, path.strip().replace("\\", "/")) for name, path in table.items())
 
 
 def serves_proposals() -> bool:

@@ -29,6 +29,9 @@ class EventType(StrEnum):
     REDACTED = "redacted"  # A secret was blanked in the fields that `blanked` lists, as PATH#field.
     IMPORTED = "imported"  # The record came from elsewhere, with the events that `after` lists.
     AUDIENCE = "audience"
+    FLAGGED = "flagged"  # It is said to be wrong, or to contradict the record `other`.
+    DISMISSED = "dismissed"  # A person let it stand against the flags in `after`, or beside `other`.
+    REMINDER = "reminder"  # It is to be looked at again on the day `due`; with none, not at all.
     VERIFIED = "verified"  # The peer's confirmation, from `verifications/`. We never write one.
 
 
@@ -55,6 +58,7 @@ def read(fields: Fields) -> Json:
         "action": fields.text("action"),
         "replaced": fields.id("replaced"),
         "successor": fields.id("successor"),
+        "other": fields.id("other"),
         "submission": fields.text("submission"),
         "drift_when": fields.text("drift_when"),
         "blanked": fields.texts("blanked"),
@@ -67,6 +71,8 @@ def read(fields: Fields) -> Json:
         details["verdict"] = fields.choice("verdict", ("accept", "reject"))
     if event_type == EventType.AUDIENCE:
         details["audience"] = fields.choice("audience", AUDIENCES)
+    if event_type == EventType.REMINDER and (due := fields.time("due")):
+        details["due"] = due.date().isoformat()
     for name in ("git", "document"):
         if fields.get(name) is not None:
             details[name] = storable_json(Fields(fields.get(name), f"`{name}`").values)

@@ -29,6 +29,7 @@ class Contest(StrEnum):
     VERDICTS = "verdicts"  # One branch accepted it, and another rejected it.
     ANCHORS = "anchors"  # Two branches moved one of its anchors to different code.
     RIVALS = "rivals"  # Another record replaces the same one, or another domain has its slug.
+    DECLARED = "declared"  # Someone flagged it as wrong, or as contradicting another.
 
 
 # The `action` of an acceptance that overrules an ending. The peer's rules keep that ending in the file.

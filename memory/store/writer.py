@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from memory import system
+from memory import progress, system
 from memory.store.layout import Folder
 
 _PREFIX = ".writing-"
@@ -24,14 +24,16 @@ def write(store: Path, files: Mapping[str, str]) -> None:
     staged: dict[Path, Path] = {}
     try:
         _sweep(store)
-        for number, (path, text) in enumerate(files.items()):
-            # `*.tmp` is in the store's .gitignore.
-            temporary = store / f"{_PREFIX}{number}.tmp"
-            staged[store / path] = temporary
-            with temporary.open("xb") as stream:
-                stream.write(text.encode())
-                stream.flush()
-                os.fsync(stream.fileno())
+        with progress.step("Writing the store") as report:
+            for number, (path, text) in enumerate(files.items()):
+                report(number, len(files))
+                # `*.tmp` is in the store's .gitignore.
+                temporary = store / f"{_PREFIX}{number}.tmp"
+                staged[store / path] = temporary
+                with temporary.open("xb") as stream:
+                    stream.write(text.encode())
+                    stream.flush()
+                    os.fsync(stream.fileno())
         for folder in {file.parent for file in staged}:
             _prepare(folder)
         _land(staged)

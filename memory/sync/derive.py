@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from memory.graph.places import Place
 from memory.models import Anchor, Binding, Domain, Entity, Event, Record, Repository
 from memory.models.repository import uid_of
-from memory.store import digests, names, standing
+from memory.store import digests, disputes, names, standing
 from memory.store.encoding import Json
 from memory.store.events import EventType
 from memory.store.schema import CODE_TIER
@@ -41,8 +41,7 @@ class _Bound(NamedTuple):
 
 def records(repository: Repository, touched: set[str], neighbours: set[str]) -> None:
     """Rebuild the anchors of the touched records, and the standing of their whole families."""
-    family = _families(repository, touched | neighbours)
-    events = events_of(repository, family.keys() | touched)
+    family, events = _with_opponents(repository, touched | neighbours)
     bound = _bindings(repository, family, events)
     heirs = _heirs(family, events, bound)
     # What an heir's anchors are depends on its predecessors' files too.
@@ -78,11 +77,23 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
         if member.supersedes and family.get(member.supersedes, member).type == member.type:
             links[uid] = member.supersedes
     standing.settle_successions(standings, links)
+    flags = disputes.settle(
+        standings, events, ending={uid for uid in events.keys() & family if details[uid][1]}
+    )
 
     tables.update(
         Record,
-        (*_STANDING, "digest", "valid_to", "drift_when", "referent"),
-        ((*_columns(standings[uid]), *details[uid], repository.key(uid)) for uid in sorted(family)),
+        (*_STANDING, "digest", "valid_to", "drift_when", "referent", "look_again", "disputes"),
+        (
+            (
+                *_columns(standings[uid]),
+                *details[uid],
+                _due(events.get(uid, [])),
+                flags.get(uid, []),
+                repository.key(uid),
+            )
+            for uid in sorted(family)
+        ),
     )
     with keeping_places(repository, touched):
         tables.delete(Anchor, "record", map(repository.key, touched))
@@ -113,6 +124,27 @@ def domains(repository: Repository) -> None:
 
 def _columns(state: Standing) -> tuple[object, ...]:
     return state.status, str(state.trust), state.edited, state.contested, str(state.contest), state.guarded
+
+
+def _due(events: list[Happening]) -> date | None:
+    reminder = disputes.reminder(events)
+    return reminder and date.fromisoformat(reminder.details["due"])
+
+
+def _with_opponents(
+    repository: Repository, uids: set[str]
+) -> tuple[dict[str, _Member], dict[str, list[Happening]]]:
+    """The families and their events. A contradiction ends with either side, so both are worked out."""
+    family: dict[str, _Member] = {}
+    events: dict[str, list[Happening]] = {}
+    asked: set[str] = set()
+    while uids:
+        found = _families(repository, uids)
+        new = (found.keys() | uids) - asked
+        family, asked = family | found, asked | new
+        events |= (own := events_of(repository, new))
+        uids = set[str]().union(*map(disputes.others_named, own.values())) - asked
+    return family, events
 
 
 def _families(repository: Repository, uids: set[str]) -> dict[str, _Member]:

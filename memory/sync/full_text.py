@@ -8,7 +8,9 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
+from django.db.models.expressions import RawSQL
 
 # All of its groups must match, each by any one of its terms.
 Query = Sequence[Sequence[str]]
@@ -63,9 +65,9 @@ def matching(
     most: int,
     *,
     is_file: bool = False,
-    within: tuple[str, Sequence[Any]] | None = None,
+    within: Any,
 ) -> list[tuple[str, str]]:
-    """The subject and content of the latest entries that match. `within` is SQL that may name `entry`."""
+    """The subject and content of the latest entries that match, `within` some records or files' entries."""
     groups = [[scope(slug, is_file=is_file)], *query]
     if connection.vendor == "sqlite":
         typed = " AND ".join("(" + " OR ".join(f'"{term}"' for term in group) + ")" for group in groups)
@@ -75,10 +77,15 @@ def matching(
     else:
         typed = " & ".join("(" + " | ".join(f"'{term}'" for term in group) + ")" for group in groups)
         source, condition, order = "memory_searchentry entry", "entry.lexemes @@ %s::tsquery", "entry.id"
-    further, parameters = (f" AND EXISTS ({within[0]})", within[1]) if within else ("", ())
+    # Tied to the outer row, so that the filters are tried on the matches alone.
+    tied = within.order_by().filter(pk=RawSQL("entry.id" if is_file else "entry.subject", ()))
+    try:
+        filters, parameters = tied.values("pk").query.sql_with_params()
+    except EmptyResultSet:
+        return []
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT entry.subject, entry.content FROM {source} WHERE {condition}{further} "
+            f"SELECT entry.subject, entry.content FROM {source} WHERE {condition} AND EXISTS ({filters}) "
             f"ORDER BY {order} DESC LIMIT %s",
             [typed, *parameters, most],
         )

@@ -160,19 +160,21 @@ def _write_objects(repository: Repository, loaded: Loaded) -> None:
 def _touched_records(
     repository: Repository, changed: dict[Folder, Objects], records: Objects
 ) -> tuple[set[str], set[str]]:
-    """The records whose own files changed, and those they superseded before. Asked before the rows change."""
+    """The records whose files changed, and those they replaced or opposed. Asked before the rows change."""
     touched = records.keys() | changed[Folder.BINDINGS].keys()
     touched.update(event["record_id"] for event in changed[Folder.EVENTS].values() if event)
     if not repository.store_marks:
         return touched, set()
-    events = Event.objects.values_list("record_id", flat=True)
-    touched.update(among(events, "key", map(repository.key, changed[Folder.EVENTS])))
+    events = Event.objects.values_list("record_id", "details")
+    before = list(among(events, "key", map(repository.key, changed[Folder.EVENTS])))
+    touched.update(uid for uid, _ in before)
+    opponents = {details.get("other", "") for _, details in before}
     # An anchor can come from an event alone, if a merge lost its binding.
     for model in (Binding, Anchor):
         tied = tables.select(model, ["record"], "entity", map(repository.key, changed[Folder.ENTITIES]))
         touched.update(uid_of(key) for (key,) in tied)
     predecessors = Record.objects.values_list("supersedes", flat=True)
-    return touched, set(among(predecessors, "key", map(repository.key, records))) - {""}
+    return touched, opponents.union(among(predecessors, "key", map(repository.key, records))) - {""}
 
 
 def _replace(repository: Repository, model: tables.Model, objects: Objects) -> None:

@@ -85,7 +85,7 @@ class Change:
         """Add an event, and return its id. It is by this change's actor, unless `by` says otherwise."""
         by = by or self.by
         rows = Event.objects.filter(repository=self.repository, record_id=record_id)
-        uid = self._last_event = _later_than(
+        uid = self._last_event = later_than(
             max(self._last_event, rows.aggregate(last=Max("uid"))["last"] or "")
         )
         event = {
@@ -113,7 +113,7 @@ def _closes(key: Key, replaced: Collection[Key]) -> bool:
     return key in replaced and key.folder in (Folder.DECISIONS, Folder.FACTS, Folder.DOMAINS)
 
 
-def _later_than(last: str) -> str:
+def later_than(last: str) -> str:
     """Events apply in the order of their ids, so a slow clock must not put a new one before an old one."""
     uid = ULID()
     if str(uid) > last:

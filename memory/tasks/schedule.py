@@ -75,6 +75,7 @@ def _periods() -> list[tuple[float, Any]]:
         (settings.SIDEGRAPH_PUBLISH_SECONDS, request_routine.s(Job.PUBLISH.value)),
         (settings.SIDEGRAPH_SNAPSHOT_SECONDS, request_routine.s(Job.SNAPSHOT.value)),
         (settings.SIDEGRAPH_SNAPSHOT_SECONDS, request_routine.s(Job.MAPS.value)),
+        (settings.SIDEGRAPH_SNAPSHOT_SECONDS, request_routine.s(Job.INDEX.value)),
         (_PRUNE_SECONDS, prune.s()),
     ]
 

@@ -1,13 +1,14 @@
 import json
 import os
 import pty
+import re
 import sys
 
 import pytest
 from django.core.management import CommandError
 
 from memory.models import Decision
-from tests.support.checkout import CHARGE
+from tests.support.checkout import CART, CHARGE
 
 
 @pytest.fixture
@@ -114,3 +115,39 @@ def test_it_registers_the_merge_driver(shop):
 def test_flags_that_contradict_each_other_are_refused(shop, flags):
     with pytest.raises(CommandError, match="not allowed with"):
         shop.command("init", *flags)
+
+
+ADR = "# 1. Count in cents\n\n## Status\n\nAccepted\n\n## Context\n\nFloats round.\n\n## Decision\n\nUse cents.\n"
+
+
+@pytest.fixture
+def shop_with_a_past(shop):
+    shop.commit({"doc/adr/0001-count-in-cents.md": ADR, "shop/cart.py": CART.replace("sum(", "fsum(")})
+    warned = "# WARNING: the bank refuses a tenth attempt on one day.\nLIMIT = 9\n"
+    message = 'Revert "Add with fsum"\n\nIt turns whole cents into floats, which breaks the ledger.'
+    shop.commit({"shop/cart.py": CART, "shop/limits.py": warned}, message)
+    return shop
+
+
+def test_without_a_terminal_it_names_what_could_be_imported_until_that_is_done(shop_with_a_past):
+    shop = shop_with_a_past
+    with shop.stays_untouched():
+        commands = re.findall(r"Found 1 .*`sidegraph (import .*)`", shop.command("init"))
+    assert commands == ["import --docs doc/adr", "import --git", "import --comments"]
+
+    for command in commands:
+        shop.command(*command.split())
+
+    assert "sidegraph import" not in shop.command("init")
+
+
+def test_at_a_terminal_it_imports_what_the_person_agrees_to(shop_with_a_past, typing):
+    typing("y\nn\n\n")
+
+    output = shop_with_a_past.command("init", "--no-hooks", "--no-settings")
+
+    assert "later: `sidegraph import --git`" in output
+    assert {(record["source"], record["status"]) for record in shop_with_a_past.json("list")} == {
+        ("doc/adr/0001-count-in-cents.md", "accepted"),
+        ("comment-import", "proposed"),
+    }

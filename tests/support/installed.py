@@ -19,7 +19,7 @@ def environment(home):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SIDEGRAPH_")}
     # An installed wheel has its bytecode, so a checkout gets to keep its own too.
     inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-    return inherited | {"SIDEGRAPH_HOME": str(home)}
+    return inherited | {"SIDEGRAPH_HOME": str(home), "SIDEGRAPH_MODEL": "off"}
 
 
 class Installed(WithStore):

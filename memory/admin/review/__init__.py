@@ -1,5 +1,5 @@
 """The review screen. Importing its views registers their routes."""
 
-from memory.admin.review import bulk, undo, views
+from memory.admin.review import bulk, suggestions, undo, views
 
-__all__ = ["bulk", "undo", "views"]
+__all__ = ["bulk", "suggestions", "undo", "views"]

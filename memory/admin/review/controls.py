@@ -25,6 +25,7 @@ _KEYS = {
     Action.REJECT: "r",
     Action.RETIRE: "t",
     Action.ANCHOR: "f",
+    Action.DISMISS: "d",
 }
 _ONE_LINE = ("title", "statement", "source")
 
@@ -40,7 +41,7 @@ class Control(NamedTuple):
     @property
     def is_direct(self) -> bool:
         """The others open a form first."""
-        return self.action in (Action.ACCEPT, Action.CONFIRM)
+        return self.action in (Action.ACCEPT, Action.CONFIRM, Action.DISMISS)
 
 
 class Field(NamedTuple):
@@ -76,13 +77,14 @@ def _offered(case: Case, queue: Queue) -> dict[Action, str]:
         return _for_contest(case, item) | anchor
     if item.status == "proposed":
         return {Action.ACCEPT: "Accept", Action.REVISE: "Edit and accept", Action.REJECT: "Reject"} | anchor
-    confirm = {Action.CONFIRM: "Confirm" if getattr(item, "drifted", False) else ""}
-    if item.trust != Trust.REVIEWED and queue not in (Queue.DRIFTED, Queue.ORPHANED):
+    confirm = {Action.CONFIRM: "Confirm" if getattr(item, "drifted", False) or item.is_due else ""}
+    if item.trust != Trust.REVIEWED and queue not in (Queue.DRIFTED, Queue.ORPHANED, Queue.DUE):
         verdicts = {Action.ACCEPT: "Accept", Action.REVISE: "Edit and accept", Action.REJECT: "Reject"}
         return verdicts | confirm | anchor
     ending = {Action.RETIRE: "Retire"} if is_record else {Action.REJECT: "Drop"}
     if getattr(item, "orphaned", False):
-        return {Action.ANCHOR: "Re-anchor", Action.REVISE: "Supersede"} | ending
+        keep = {Action.ACCEPT: "Keep it" if item.is_due else ""}
+        return keep | {Action.ANCHOR: "Re-anchor", Action.REVISE: "Supersede"} | ending
     return confirm | {Action.REVISE: "Supersede"} | ending | anchor
 
 
@@ -93,9 +95,11 @@ def _for_contest(case: Case, item: Ratifiable) -> dict[Action, str]:
         Contest.VERDICTS: "Keep it",
     }
     is_merge = case.rivals or item.contest == Contest.TEXT
+    is_mixed = any(rival.type_name != item.type_name for rival in case.rivals)
     return {
-        Action.ACCEPT: keep.get(item.contest, "Choose this one"),
-        Action.REVISE: "Merge" if is_merge else "Edit and keep",
+        Action.ACCEPT: keep.get(item.contest, "Choose this one" if case.rivals else "Keep it"),
+        Action.DISMISS: "Keep both" if case.rivals and item.contest == Contest.DECLARED else "",
+        Action.REVISE: "" if is_mixed else "Merge" if is_merge else "Edit and keep",
         Action.REJECT: "End it",
     }
 
@@ -108,7 +112,7 @@ def fields_of(case: Case, typed: Mapping[str, str]) -> list[Field]:
     fields = []
     for name in EDITABLE[case.item.type_name]:
         versions = versions_in(own[name])
-        parts = list(dict.fromkeys(filter(None, [*versions, *(other[name] for other in others)])))
+        parts = list(dict.fromkeys(filter(None, [*versions, *(other.get(name) for other in others)])))
         if name in (*_ONE_LINE, "kind"):
             parts = parts[:1]
         start = ("\n" if name == "path_prefixes" else "\n\n").join(parts)

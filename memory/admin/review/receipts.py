@@ -24,9 +24,10 @@ _WORDS = {
     Action.ANCHOR: ("Anchored", "new anchor for"),
     Action.DETACH: ("Detached an anchor of", "removal of an anchor of"),
     Action.KEEP: ("Kept one place for", "choice of a place for"),
+    Action.DISMISS: ("Dismissed the flags on", "dismissal of the flags on"),
 }
 _OF_REQUESTS = {Action.ACCEPT: ("Granted", "answer to"), Action.REJECT: ("Declined", "answer to")}
-_ANCHORING = (Action.ANCHOR, Action.DETACH, Action.KEEP)
+_WITHOUT_UNDO = (Action.ANCHOR, Action.DETACH, Action.KEEP, Action.DISMISS)
 
 
 @dataclass
@@ -61,7 +62,7 @@ def receipt_of(
         and action is Action.ACCEPT
         and item.details.get("action") in ("reanchor", "detach")
     )
-    if action in _ANCHORING or moved:
+    if action in _WITHOUT_UNDO or moved:
         return Receipt(words)
     return Receipt(words, False, item.repository.key(ruled.record_id), ruled.event_id, item=item.pk)
 

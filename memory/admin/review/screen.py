@@ -16,7 +16,7 @@ from memory.errors import SidegraphError
 from memory.models import Domain, Event, Role
 from memory.models.records import Ratifiable
 from memory.pages import labels
-from memory.recall import access, lineage, outbox, queue_filters, reanchoring, reversals
+from memory.recall import access, conflicts, lineage, outbox, queue_filters, reanchoring, reversals
 from memory.recall.cases import Case, case_of, changed_texts
 from memory.recall.neighbours import neighbours_of
 from memory.recall.queues import Item, Queue, Queues
@@ -109,6 +109,8 @@ def _case(case: Case) -> dict[str, Any]:
         "comparisons": comparisons(case),
         "supported": case.supported(),
         "opposed": _opposed(case),
+        "flags": conflicts.flags_of(record) if record else [],
+        "reminder": next((each for each in case.own_events[::-1] if each.type == EventType.REMINDER), None),
         "coverage": coverage_of(item) if isinstance(item, Domain) else None,
         "neighbours": neighbours_of(case),
     }

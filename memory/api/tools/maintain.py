@@ -1,7 +1,6 @@
 """Tools that keep records tied to their code."""
 
 from memory.actions import maintain, pin, upkeep
-from memory.actions.amendments import Outcome
 from memory.api import fields, shapes
 from memory.api.fields import Arguments, Many, Switch, Text
 from memory.api.tools import results
@@ -70,8 +69,9 @@ def add_anchors(call: Call, *, record_id: str, anchors: list[Ref]) -> Json:
 def confirm_record(call: Call, *, record_id: str, reason: str, url_digest: str) -> Json:
     """Say that a record marked [drifted] is still true, after reading its code. If a person reviewed the
     record, this becomes a proposal."""
-    return _told(
-        call, maintain.confirm(call.repository, record_id, by=call.by, reason=reason, url_digest=url_digest)
+    return results.told(
+        call.repository,
+        maintain.confirm(call.repository, record_id, by=call.by, reason=reason, url_digest=url_digest),
     )
 
 
@@ -79,7 +79,9 @@ def confirm_record(call: Call, *, record_id: str, reason: str, url_digest: str) 
 def retire_record(call: Call, *, record_id: str, reason: str) -> Json:
     """End a record that no longer holds and needs no successor. If a person reviewed it, this becomes a
     proposal."""
-    return _told(call, maintain.retire(call.repository, record_id, by=call.by, reason=reason))
+    return results.told(
+        call.repository, maintain.retire(call.repository, record_id, by=call.by, reason=reason)
+    )
 
 
 @tool(MoveAnchor, shapes.OUTCOME, destructive=True, idempotent=True)
@@ -91,8 +93,8 @@ def move_anchor(call: Call, *, record_id: str, anchor: str, to: str, detach: boo
             "Exactly one of `to` and `detach` is needed.", fix="Give the new place, or detach=true."
         )
     new = None if detach else Ref.read(to)
-    return _told(
-        call,
+    return results.told(
+        call.repository,
         maintain.move_anchor(call.repository, record_id, Ref.read(anchor), new, by=call.by, reason=reason),
     )
 
@@ -124,7 +126,7 @@ def record_drift_check(
         "checked_files": checked,
         "provenance": {"source": "agent", "author": call.by.name or None, "commit": code.head},
         "cache_cleared": outcome.status == "done",
-        **_told(call, outcome),
+        **results.told(call.repository, outcome),
     }
 
 
@@ -146,14 +148,3 @@ def _pin(call: Call) -> list[Json]:
     return [
         {"entity_id": uid, "from": str(source), "to": str(destination)} for uid, source, destination in pins
     ]
-
-
-def _told(call: Call, outcome: Outcome) -> Json:
-    return {
-        "record_id": outcome.record_id,
-        "status": outcome.status,
-        "event_id": outcome.event_id or None,
-        "redactions": outcome.redactions,
-        "notes": outcome.notes,
-        **(results.commit_hint(call.repository) if outcome.event_id else {}),
-    }

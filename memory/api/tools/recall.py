@@ -31,6 +31,8 @@ class TaskContext(Intended):
     memory_budget = Budget("Characters for records. Default 6000.", default=None)
     structure_budget = Budget("Characters for the map of the code. Default 4000.", default=None)
     trusted_only = Switch("Only records that a person reviewed.")
+    at = Text("As of a date or commit.", default="")
+    workspace = Switch("Also linked repositories.")
 
 
 class QueryDecisions(Intended):
@@ -75,7 +77,11 @@ def get_task_context(
     """Call this before you change code. It gives what the team knows about those files or symbols: known
     mistakes first, then decisions with their evidence, and the code around them."""
     seeds, task_type = [*entities, *map(Ref.read, files)], task_type or task_types.of_intent(intent)
-    return {"text": task_context(call.repository, seeds, task_type=task_type, route=_ROUTE, **options)}
+    return {
+        "text": task_context(
+            call.repository, seeds, task_type=task_type, route=_ROUTE, visible=call.visible, **options
+        )
+    }
 
 
 @tool(QueryDecisions, shapes.PROSE, read_only=True)

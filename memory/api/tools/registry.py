@@ -13,6 +13,7 @@ from memory.store.events import Actor
 class Call(NamedTuple):
     repository: Repository
     by: Actor
+    visible: Any = None  # The repositories that a caller over HTTP may see.
 
 
 Run = Callable[..., Any]

@@ -1,6 +1,7 @@
 """What a write did, under the peer's keys."""
 
 from memory.actions import privacy
+from memory.actions.amendments import Outcome
 from memory.actions.binding import Bound
 from memory.actions.capture import Written
 from memory.models import Repository
@@ -59,6 +60,17 @@ def wrote(repository: Repository, written: Written) -> Json:
         "redactions": written.redactions,
         "notes": written.notes,
         **commit_hint(repository),
+    }
+
+
+def told(repository: Repository, outcome: Outcome) -> Json:
+    return {
+        "record_id": outcome.record_id,
+        "status": outcome.status,
+        "event_id": outcome.event_id or None,
+        "redactions": outcome.redactions,
+        "notes": outcome.notes,
+        **(commit_hint(repository) if outcome.event_id else {}),
     }
 
 

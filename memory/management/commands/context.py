@@ -1,16 +1,11 @@
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from typing import Any
 
+from memory.management.arguments import whole_number
 from memory.management.base import RepositoryVerb
 from memory.models import Repository
 from memory.recall.context import task_context
 from memory.recall.task_types import TASK_TYPES
-
-
-def characters(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError("give a whole number of characters, from 0")
-    return int(text)
 
 
 class Command(RepositoryVerb):
@@ -28,11 +23,18 @@ class Command(RepositoryVerb):
             "--task-type", choices=list(TASK_TYPES), help="rank the records for this kind of task"
         )
         parser.add_argument("--trusted-only", action="store_true", help="only records that a person reviewed")
-        parser.add_argument("--memory-budget", type=characters, metavar="N", help="characters for records")
-        parser.add_argument("--structure-budget", type=characters, metavar="N", help="characters for the map")
+        parser.add_argument("--at", default="", metavar="TIME", help="as of a date or a commit")
+        parser.add_argument("--workspace", action="store_true", help="also the repositories in config.toml")
+        parser.add_argument("--memory-budget", type=whole_number, metavar="N", help="characters for records")
+        parser.add_argument(
+            "--structure-budget", type=whole_number, metavar="N", help="characters for the map"
+        )
 
     def run(self, repository: Repository, *, seeds: list[str], **options: Any) -> None:
-        chosen = {name: options[name] for name in ("trusted_only", "memory_budget", "structure_budget")}
+        chosen = {
+            name: options[name]
+            for name in ("trusted_only", "memory_budget", "structure_budget", "at", "workspace")
+        }
         typed = [self.ref(repository, seed) for seed in seeds]
         self.say(
             task_context(repository, typed, task_type=options["task_type"] or "", route="command", **chosen)

@@ -13,7 +13,7 @@ from memory.recall import conflicts
 from memory.recall.text import one_line
 from memory.store import config, digests, schema, times
 from memory.store.encoding import Json
-from memory.store.standing import TRUST_WEIGHTS, Trust
+from memory.store.standing import TRUST_WEIGHTS, Contest, Trust
 from memory.sync.tables import among
 
 # More than any hook has room for, so a record that is clipped here is never taken as given whole.
@@ -21,7 +21,7 @@ LONGEST_ADVICE = 3000
 _TITLE, _BRIEF_TITLE = 300, 100
 _SHOWN = (
     *("uid", "type", "kind", "title", "choice", "context", "rejected", "consequences", "source", "digest"),
-    *("status", "trust", "edited", "contested", "drifted"),
+    *("status", "trust", "edited", "contested", "contest", "drifted"),
 )
 _FLAGS = ("edited", "contested", "drifted")
 
@@ -87,7 +87,8 @@ def _note(row: Json) -> Json:
     others = [rival.uid for rival in rivals[:3]]
     standing = [f"contested by: {', '.join(others)}"] if others else []
     standing += [f"trust: {row['trust']}"] if is_accepted else []
-    is_reviewed = is_accepted and row["trust"] == Trust.REVIEWED and not row["contested"]
+    # Anyone can flag a record, so that must not lift the guard.
+    is_reviewed = is_accepted and row["trust"] == Trust.REVIEWED and row["contest"] in ("", Contest.DECLARED)
     return {
         "id": row["uid"],
         # Drift is left out: an agent's own edit must not bring back what it was told a moment ago.

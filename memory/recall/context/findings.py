@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memory.graph.places import Place, Target
 from memory.recall import seeds
@@ -14,6 +14,9 @@ from memory.recall.refs import Ref, Resolution
 from memory.recall.seeds import Reading
 from memory.recall.task_types import TaskType
 from memory.sync.code import Code
+
+if TYPE_CHECKING:
+    from memory.recall.past import Past
 
 
 class Budgets(NamedTuple):
@@ -48,6 +51,7 @@ def find(
     task: TaskType,
     trusted_only: bool,
     once_read: Callable[[list[Reading]], None] | None = None,
+    past: "Past | None" = None,
 ) -> Findings:
     anchored = AnchoredFiles(code.repository, trusted_only=trusted_only)
     readings = seeds.read(code, typed, anchored)
@@ -55,10 +59,16 @@ def find(
         once_read(readings)
     surroundings = structure.around(code, readings)
     found = gather(
-        code, readings, surroundings.neighbours, budgets.memory, task=task, trusted_only=trusted_only
+        code,
+        readings,
+        surroundings.neighbours,
+        budgets.memory,
+        task=task,
+        trusted_only=trusted_only,
+        past=past,
     )
     findings = Findings(code, budgets, readings, surroundings, found)
-    if budgets.memory:
+    if budgets.memory and not past:
         findings.nearest = nearest.to_bare_files(readings, found, surroundings, anchored)
     if findings.nearest and found.is_empty:
         paths = dict.fromkeys(file.path for files in findings.nearest.values() for file in files)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import IntEnum
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from memory.graph.places import FOUND, Place
 from memory.models import Anchor, Record, Support
@@ -18,6 +19,9 @@ from memory.store import config, schema, times
 from memory.store.standing import TRUST_WEIGHTS, Trust
 from memory.sync.code import Code
 from memory.sync.tables import among, select
+
+if TYPE_CHECKING:
+    from memory.recall.past import Past
 
 # The least that a record's line costs beside its advice, and the most advice that its short form has.
 _LINE_FRAME, SHORT_ADVICE = 60, 240
@@ -70,14 +74,18 @@ def gather(
     task: TaskType,
     trusted_only: bool,
     own_only: bool = False,
+    past: "Past | None" = None,
 ) -> Found:
     """`own_only` keeps to the accepted records that are on the seeds themselves."""
     found = Found()
     if not budget:
         return found
     rows = anchors_near(code, readings, neighbours)
-    hidden = _hidden_proposals(list({row.key for row in rows if row.status == "proposed"}))
-    now, ranked = times.now(), []
+    if past:
+        states = past.states({row.key for row in rows})
+        rows = [row._replace(**states[row.key]._asdict(), drifted=False) for row in rows if row.key in states]
+    now, ranked = past.moment.time if past else times.now(), []
+    hidden = _hidden_proposals(list({row.key for row in rows if row.status == "proposed"}), now)
     found.remembered = {
         row.path for row in rows if row.state in FOUND and row.key not in hidden and _is_current(row, now)
     }
@@ -99,7 +107,7 @@ def gather(
     sizes = accumulate(_LINE_FRAME + min(row.advice_length, SHORT_ADVICE) for *_, row in ranked)
     fitting = sum(size <= budget for size in sizes) + 1
     found.unloaded = [section for section, *_ in ranked[fitting:]]
-    found.hits = _load(ranked[:fitting], trusted_only)
+    found.hits = _load(ranked[:fitting], trusted_only, now, past)
     found.watched.update(record.uid for hit in found.hits for record in (hit.record, *hit.evidence))
     return found
 
@@ -129,7 +137,7 @@ def _group(section: Section, nearness: Nearness, row: Row) -> Group:
     return Group.LINKED_MISTAKE if is_linked_mistake else Group.RELATED
 
 
-def _is_current(row: Row, now: datetime) -> bool:
+def _is_current(row: Row | Record, now: datetime) -> bool:
     return row.status in ("accepted", "proposed") and (
         row.contested or not row.valid_to or row.valid_to > now
     )
@@ -149,27 +157,31 @@ def _section(row: Row, nearness: Nearness, now: datetime) -> Section | None:
     )
 
 
-def _hidden_proposals(keys: list[str]) -> set[str]:
+def _hidden_proposals(keys: list[str], now: datetime) -> set[str]:
     if not (keys and config.serves_proposals()):
         return set(keys)
     if not (days := config.proposal_window_days()):
         return set()
-    old = Record.objects.filter(valid_from__lt=times.now() - timedelta(days=days))
+    old = Record.objects.filter(valid_from__lt=now - timedelta(days=days))
     return set(among(old.values_list("key", flat=True), "key", keys))
 
 
-def _load(chosen: list[tuple[Section, Nearness, Row]], trusted_only: bool) -> list[Hit]:
+def _load(
+    chosen: list[tuple[Section, Nearness, Row]], trusted_only: bool, now: datetime, past: "Past | None"
+) -> list[Hit]:
     keys = [row.key for _, _, row in chosen]
     loaded = {record.key: record for record in among(Record.objects.defer(*_UNSHOWN), "key", keys)}
     evidence = defaultdict(list)
     links = sorted(select(Support, ("fact", "decision"), "decision", keys))
     facts = {fact.key: fact for fact in among(Record.objects.all(), "key", {key for key, _ in links})}
+    if past:
+        loaded, facts = ({each.key: each for each in past.records(own.values())} for own in (loaded, facts))
     for fact_key, decision_key in links:
         fact = facts.get(fact_key)
         if (
             fact
             and fact.status == "accepted"
-            and fact.is_open
+            and _is_current(fact, now)
             and (fact.trust == Trust.REVIEWED or not trusted_only)
         ):
             evidence[decision_key].append(fact)
@@ -184,7 +196,7 @@ def _load(chosen: list[tuple[Section, Nearness, Row]], trusted_only: bool) -> li
         for section, nearness, row in chosen
         if row.key in loaded
     ]
-    return _with_rivals(hits)
+    return hits if past else _with_rivals(hits)
 
 
 def _with_rivals(hits: list[Hit]) -> list[Hit]:

@@ -2,6 +2,7 @@
 
 from memory.graph.places import Place, State
 from memory.models import Record
+from memory.recall import conflicts
 from memory.recall.context.gather import SHORT_ADVICE, Hit
 from memory.recall.context.nearness import GUESSES, Nearness
 from memory.recall.text import counted, one_line
@@ -67,6 +68,7 @@ def notes(code: Code, hit: Hit, seeds: set[Place]) -> str:
         parts.append(f"would replace: {record.supersedes}")
     if hit.rivals:
         parts.append(f"contested by: {', '.join(hit.rivals)}")
+    parts += [conflicts.complaint(flag, _SHORT) for flag in conflicts.flags_of(record)[-1:]]
     if record.referent:
         parts.append(f"about: {record.referent['url']}, state {record.referent['state']}")
     if record.status == "accepted":

@@ -78,6 +78,8 @@ def _started(project: Project, event: Event, answer: Json | None) -> Reply:
         opening = message.opening("what this branch has changed")
         status, news = _within(answer["status"], STATUS_CAP), answer.get("team", "")
         room = BRANCH_CAP - (max(0, len(status) + len(news) + 2 - STATUS_CAP) if news else 0)
+        handoff = answer.get("handoff", "")
+        room = max(0, room - len(handoff))
         branch = Message(opening, *changed, room, more=answer["branch"]["more"])
         branch.tell(conversation)
     usage.note(
@@ -90,6 +92,7 @@ def _started(project: Project, event: Event, answer: Json | None) -> Reply:
     parts = (
         _HOW_TO_ASK,
         answer["map"]["text"],
+        handoff,
         constraints.text,
         branch.text,
         news,
