@@ -27,7 +27,7 @@ def post(url: str, token: str, path: str, data: Json, seconds: float) -> Any:
     is_loopback = _check_address(url)
     request = Request(f"{url.rstrip('/')}/api/v1/{path}", _body(data), _headers(token))
     try:
-        with _opener(is_loopback).open(request, timeout=seconds) as response:
+        with opener_for(is_loopback).open(request, timeout=seconds) as response:
             status, content = response.status, _read(response, deadline)
     except (OSError, HTTPException, ValueError) as error:
         raise _unreachable(getattr(error, "reason", error), error, seconds) from None
@@ -46,7 +46,7 @@ def _check_address(url: str) -> bool:
         is_plain = False
     if not is_plain or parts.scheme not in ("http", "https"):
         raise SiteFailure("SIDEGRAPH_URL is not a plain web address.", fix=_CHECK_ADDRESS)
-    is_loopback = _is_loopback(parts.hostname or "")
+    is_loopback = is_loopback_host(parts.hostname or "")
     if parts.scheme == "http" and not is_loopback:
         raise SiteFailure(
             "The token is not sent over plain http to another machine.", fix="Use https in SIDEGRAPH_URL."
@@ -54,7 +54,7 @@ def _check_address(url: str) -> bool:
     return is_loopback
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback_host(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -81,7 +81,7 @@ def _body(data: Json) -> bytes:
     return body
 
 
-def _opener(is_loopback: bool) -> OpenerDirector:
+def opener_for(is_loopback: bool) -> OpenerDirector:
     """It has no handler for redirects. Plain http never goes through a proxy, which would read the token."""
     opener = OpenerDirector()
     for handler in (HTTPHandler(), HTTPSHandler(), *([] if is_loopback else [ProxyHandler()])):

@@ -25,7 +25,7 @@ _ANSWERS = {"": True, "y": True, "yes": True, "n": False, "no": False}
 
 
 class Command(RepositoryVerb):
-    help = "Create the store, build the code graph, and offer git hooks and agent hosts. Safe to run again."
+    help = "Create the store and the code graph, and offer git hooks, hosts and imports. Safe to run again."
     example = "sidegraph init --hooks"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -77,6 +77,7 @@ class Command(RepositoryVerb):
             self.say(set_ratify_policy(project.root, options["ratify_policy"]))
         if not options["no_settings"]:
             self._offer_hosts(project, is_private=is_private)
+        self._offer_imports(repository)
         self.say("`sidegraph serve` opens the review pages.")
         self.warn_of_damage(repository)
         # Ids begin with a digit, which some projects ignore, and then no record would ever be committed.
@@ -119,6 +120,21 @@ class Command(RepositoryVerb):
         else:
             ask = (lambda question: bool(self._ask(question))) if self.is_at_terminal() else None
             offer_hosts(project.root, ask=ask, say=self.say)
+
+    def _offer_imports(self, repository: Repository) -> None:
+        """The store is ready whether or not this works."""
+        from memory.exchange import survey
+
+        try:
+            for offer in survey.offers(repository, self.actor(repository)):
+                if not self.is_at_terminal():
+                    self.say(f"{offer.found} To import: `{offer.command}`.")
+                elif self._ask(f"{offer.found} {offer.question}"):
+                    self.say(offer.take())
+                else:
+                    self.say(f"To do it later: `{offer.command}`.")
+        except SidegraphError as error:
+            self.warn(f"Imports: stopped. {error}")
 
     def _ask(self, question: str) -> bool | None:
         """None if the input ends before an answer."""
