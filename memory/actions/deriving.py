@@ -89,14 +89,14 @@ def end(change: Change, ending: Ending, *, is_named_by_successor: bool) -> None:
     if ending.is_request:
         change.append(EventType.REQUESTED, record.uid, by=None, action="retire", **told)
         return
+    is_replaced = ending.status == "superseded"
     status = "superseded"
-    if not is_named_by_successor:
+    if not (is_replaced and is_named_by_successor):
         status = "rejected" if record.file_status == "proposed" else "deprecated"
-        if ending.status != "rejected" or status != "rejected":
-            action = SUPERSEDE if ending.status == "superseded" else ""
-            change.append(
-                EventType.RETIRED, record.uid, by=None, action=action, successor=ending.successor, **told
-            )
+        action = SUPERSEDE if is_replaced else ""
+        change.append(
+            EventType.RETIRED, record.uid, by=None, action=action, successor=ending.successor, **told
+        )
     if record.file_status in OPEN:
         valid_to = record.file_valid_to or max(ending.at, record.valid_from)
         dated = {} if record.file_valid_to else {"valid_to": times.write(valid_to)}

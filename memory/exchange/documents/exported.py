@@ -28,7 +28,7 @@ _FENCED = re.compile(rf"(`{{3,}}){VERBATIM}\n(.*)\n\1", re.DOTALL)
 
 def read(path: str, text: str) -> Document | None:
     """None for any other document. Raises Skipped."""
-    if f"\n{KEY}:" not in text:
+    if KEY not in text:
         return None
     front, body = front_matter.split(text)
     about = front.get(KEY)

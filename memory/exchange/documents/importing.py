@@ -137,8 +137,7 @@ def _row(entry: Entry, plan: Plan) -> Row:
         row.outcome = Outcome.UPDATED if entry.is_changed else Outcome.UNCHANGED
         row.id, row.status, row.date = record.uid, record.status, str(record.valid_from.date())
         if (ending := plan.endings.get(record.uid)) and not ending.is_request:
-            is_retired = ending.status == "rejected" and record.status == "accepted"
-            row.status = "deprecated" if is_retired else ending.status
+            row.status = "deprecated" if ending.status == "rejected" else ending.status
     return row
 
 

@@ -17,9 +17,12 @@ _MARKED = re.compile(
     r"[(\[]\W{0,2}(?:chosen|selected|accepted|retenue?|choisie?|gew[aä]hlt|elegid[oa]|seleccionad[oa])\W{0,2}[)\]]",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(
-    r"\b(?:not?|never|instead|rather|over|than|without|from|pas|nicht|kein\w*|statt|sin)\b"
+# What follows one of these is not what was chosen.
+_AGAINST = re.compile(
+    r"\b(?:not?|never|don t|won t|instead|rather|over|than|without|against|avoid|drop|remove|reject\w*|stop"
+    r"|pas|plutot|au lieu|nicht|kein\w*|statt|anstatt|sin|en lugar|en vez)\b.*"
 )
+_REPLACED = re.compile(r"\b(?:replace|from|migrate|remplace\w*) .*?(?:\b(?:with|by|to|par)\b|$)")
 _MOST_OPTIONS = 50
 
 
@@ -49,8 +52,8 @@ def chosen_among(options: list[Option], choice: str) -> Option | None:
     named = _CHOSEN.search(choice)
     sentence = _BECAUSE.split(plain(named[1] if named else choice[:300].partition("\n\n")[0]))[0]
     said = folded(sentence)
-    if not named and _NEGATION.search(said):
-        return None
+    if not named:
+        said = _REPLACED.sub("", _AGAINST.sub("", said))
     labels = set(re.findall(rf"\b{_LABEL}s? (\d+|[a-h])\b", said))
     if len(labels) > 1 or re.search(rf"\b{_LABEL}s \w+ (?:and )?(?:\d|[a-h])\b", said):
         return None

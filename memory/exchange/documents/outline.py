@@ -193,6 +193,8 @@ def _nest(outline: Outline) -> None:
 def _line_fields(content: str, start: int) -> Iterator[Field]:
     for number, line in enumerate(content.split("\n"), start):
         first = _field(line, number)
+        if first and first.role is Role.REJECTED and ":" not in line and len(first.label.split()) == 1:
+            continue  # The word alone is a status.
         if first and first.role in PROSE:
             yield first
         elif ":" in line[:80] or first:
@@ -211,7 +213,7 @@ def _field(text: str, line: int) -> Field | None:
 
 def _table_fields(rows: list[tuple[int, list[str]]]) -> Iterator[Field]:
     """Labels run along the top if several are there, and else down the side."""
-    if len(rows) > 1 and sum(bool(role_of(cell)) for cell in rows[0][1]) > 1:
+    if len(rows) > 1 and sum(role_of(cell) not in (None, *PROSE) for cell in rows[0][1]) > 1:
         pairs = [(*pair, rows[-1][0]) for pair in zip(rows[0][1], rows[-1][1], strict=False)]
     else:
         pairs = [(cells[0], cells[1], line) for line, cells in rows if len(cells) > 1]

@@ -61,7 +61,7 @@ class Plan:
             head.status == entry.status or (not has_new_status and entry.status == entry.document.status)
         ):
             pass
-        elif entry.status in ENDED and (is_guarded or not is_reworded):
+        elif entry.status in ENDED and (is_guarded or not (is_reworded or entry.status == "rejected")):
             self._end(head, entry.status, entry)
         else:
             self._replace(entry, before, is_guarded=is_guarded)

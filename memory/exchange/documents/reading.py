@@ -121,7 +121,9 @@ def _title(path: str, parts: Parts) -> tuple[str, str]:
             is_whole = len(words.split()) == 1 or statuses.standing_of(words).superseded_by
             if is_whole and statuses.standing_of(words).status:
                 marked, candidate = words, candidate.replace(found[0], "")
-        if title := titles.cleaned(candidate, number):
+        # A numbered copy of the template whose heading was never changed.
+        is_left_over = bool(number) and folded(candidate).endswith("decision record template")
+        if (title := titles.cleaned(candidate, number)) and not (is_left_over and "template" not in path):
             return title, marked
     return titles.from_name(path), ""
 
@@ -134,6 +136,7 @@ def _refuse_template(path: str, title: str, parts: Parts) -> None:
     blank = _PLACEHOLDER.match(choice)
     if (
         _TEMPLATE_NAME.fullmatch(folded(titles.stem_of(path)))
+        or re.search(rf"\b0+ {_TEMPLATE}$", folded(titles.stem_of(path)))
         or (re.fullmatch(_TEMPLATE, folder) and titles.number_of(path) is None)
         or re.match(r"(?:adr )?(?:x{3,}|n{3,}|yyyy)", folded(titles.stem_of(path)))
         or (_TEMPLATE_NAME.fullmatch(folded(title)) and not titles.number_of(path))

@@ -15,7 +15,7 @@ _PARTLY = (
     r"|parcialmente|en parte)"
 )
 _REPLACED = (
-    r"(?:super[sc]ee?ded|replaced|obsoleted(?= by)|remplacee?|abgelost|ersetzt"
+    r"(?:super[sc]ee?ded|replaced|(?:obsoleted|overridden|overruled)(?= by)|remplacee?|abgelost|ersetzt"
     r"|(?:reemplaza|sustitui|supera|supersedi)d[oa])"
 )
 # Of folded text, at the start of a clause. The first that matches counts.
@@ -39,8 +39,8 @@ _MEANINGS = {
     r"|entschieden|genehmigt|umgesetzt|gultig|aktiv|(?:aceptad|aprobad|adoptad|implementad|decidid)[oa]"
     r"|vigente",
     "proposed": r"proposed|proposal|pending|draft|provisional\w*|open|wip|on hold|deferred|postponed"
-    r"|tentative\w*|(?:work in|in|under) (?:review|discussion|progress)|to be \w+|proposee?|brouillon"
-    r"|en cours|vorgeschlagen|entwurf|offen|propuest[oa]|borrador|pendiente",
+    r"|tentative\w*|(?:work in|in|under) (?:review|discussion|progress)|review|to be \w+|proposee?"
+    r"|brouillon|en cours|vorgeschlagen|entwurf|offen|propuest[oa]|borrador|pendiente",
 }
 _LEAD_IN = (
     r"(?:(?:this (?:adr|decision|proposal|document|record)|the (?:decision|proposal)|this|it|status|is|was"
@@ -140,17 +140,19 @@ def _statements(markdown: str) -> Iterator[str]:
     markdown = re.sub(r"!\[[^\[\]]*\]\([^()]*badge/[a-zA-Z]+-([^-()]+)[^()]*\)", r"\1", markdown)
     markdown = re.sub(r"</?(?!br)\w+(?: [^<>]*)?>|(?<!\w):[a-z_]+:(?!\w)", "", markdown)
     lines: list[str] = []
-    is_wrapped = is_list_next = False
+    is_wrapped = is_long = is_list_next = False
     for line in markdown.split("\n"):
         text = _MARKER.sub("", line).strip()
         is_item = line.strip(" >") != text
-        if text and ((is_wrapped and not is_item) or (is_list_next and is_item)):
+        is_wrapped |= is_long and text[:1].islower()
+        is_long = len(text) > 60
+        if text and lines and ((is_wrapped and not is_item) or (is_list_next and is_item)):
             lines[-1] += f" {text}"
         elif text and not text.startswith("[ ]"):
             lines.append(text)
             is_list_next = bool(re.search(r"(?i)(?:by|super[sc]edes|par|durch|por)\W{0,3}:\W{0,2}$", text))
         ends_open = re.search(r"(?:\b(?:by|par|durch|por|and)|,)$", text)
-        is_wrapped = bool(lines and (ends_open or (len(text) > 60 and not text.endswith((".", ")")))))
+        is_wrapped = bool(lines and (ends_open or (is_long and not text.endswith((".", ")")))))
     for line in lines:
         if is_menu(line):
             marked = re.findall(r"\*\*([^*]+)\*\*", line)

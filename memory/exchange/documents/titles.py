@@ -3,21 +3,23 @@
 import posixpath
 import re
 
-from memory.exchange.documents.vocabulary import folded
-
 _KIND = r"(?:(?:architectur(?:e|al) )?(?:decision|design) record|m?adr|d[eé]cisi[oó]n|entscheidung)"
 _MARK = r"\s*[-–—:.·|)\]]+\s*"
-_NUMBER = r"(?:[a-z]{1,6}-)?\d+(?:[.-]\d+)*[a-z]?"
-_PREFIX = re.compile(
+_NUMBER = r"(?:[a-z]{1,10}-)?\d+(?:[.-]\d+)*[a-z]?"
+_LABEL = re.compile(
     rf"[\[(]?{_KIND}(?: \(adr\))?[-_ :]*(?:#|n[o°º]\.? ?)?{_NUMBER}(?:{_MARK}|\s+|$)"
     rf"|\[?{_KIND}(?: \(adr\))?(?:\s*[:\]]|\s+[-–—])\s*"
-    r"|\d{4}-\d\d-\d\d(?:\s*[-–—:]\s*|\s+)"
-    r"|\[?#?\d+(?:[.)\]]\s+|\s*[:–—·]\s*|\s+-\s+|\.(?=[^\W\d]))"
-    r"|0\d+[-_\s]+"
-    r"|(?-i:[A-Z]{2,5})-0\d+(?:\s*[-–—:.]\s*|\s+)",
+    # With the project's name: `Shop - SHOP-ADR-0003 - …`.
+    rf"|(?:[\w ]{{1,40}} - )?(?:[a-z]{{2,10}}-adr-{_NUMBER}{_MARK}|architecture decision record: )",
     re.IGNORECASE,
 )
-_FILE_NUMBER = re.compile(r"(?:[a-z]{1,10}[-_ ]?){0,3}?(\d+)(?![\d])", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"\d{4}-\d\d-\d\d(?:\s*[-–—:]\s*|\s+)"
+    r"|\[?#?\d+(?:[.)\]]\s+|\s*[–—·]\s*|\s*:\s+|\s+-\s+|\.(?=[A-Z][a-z]))"
+    r"|0\d+\s+|0\d\d+[-_]"
+    r"|[A-Z]{2,5}-0\d+(?:\s*[-–—:.]\s*|\s+)"
+)
+_FILE_NUMBER = re.compile(r"(?:adr[-_ ]?|(?:[a-z]{1,10}[-_ ]){1,4}(?=0\d|\d{3}\b))?(\d{1,18})", re.IGNORECASE)
 _INDEX_NAMES = ("readme", "index", "_index")
 
 
@@ -25,12 +27,15 @@ def cleaned(heading: str, number: int | None) -> str:
     """Without `5.` or `ADR-005:`. A bare number goes only if it is the file's: `3 tiers` is a title."""
     title = re.sub(r"\s*\{#[^{}]*\}$", "", heading).strip()
     title = re.sub(r"^[^\w\[(\"'`.@#$/<«“¿-]+\s", "", title)
-    for _ in range(2):
-        if found := _PREFIX.match(title):
-            title = title[found.end() :]
-        elif title == heading and number is not None:
-            title = re.sub(rf"^{number}\s+(?=[^\W\d])", "", title)
-    return "" if re.fullmatch(rf"{_KIND}|title|\d*", folded(title)) else title.strip()
+    bare = title
+    for pattern in (_LABEL, _NUMBERING, _LABEL):
+        if found := pattern.match(bare):
+            bare = bare[found.end() :]
+    if bare == title and number is not None:
+        bare = re.sub(rf"^{number}\s+(?=[^\W\d])", "", title)
+    # A heading that only says what kind of document this is.
+    is_generic = re.fullmatch(rf"(?i)(?:.* - )?(?:{_KIND}|title)(?: \(adr\))?|\d*", bare.strip())
+    return "" if is_generic else bare.strip()
 
 
 def stem_of(path: str) -> str:
@@ -46,6 +51,7 @@ def number_of(path: str) -> int | None:
 
 
 def from_name(path: str) -> str:
-    words = re.sub(r"(?i)^(?:adr)?[-_ \d]*", "", stem_of(path)) or stem_of(path)
+    stem = stem_of(path)
+    words = _FILE_NUMBER.sub("", stem, count=1).lstrip("-_ 0123456789") if _FILE_NUMBER.match(stem) else stem
     words = re.sub(r"[-_]+", " ", words).strip()
     return words[:1].upper() + words[1:] or posixpath.basename(path)

@@ -12,6 +12,7 @@ from memory.errors import InvalidInput
 from memory.exchange.documents import exported
 from memory.exchange.documents.outline import PARSER
 from memory.exchange.documents.vocabulary import folded
+from memory.exchange.exports.markup import inline
 from memory.exchange.exports.selection import Selection
 from memory.recall.text import echo, one_line
 from memory.store.encoding import Json
@@ -97,7 +98,7 @@ def _body(record: Json) -> str:
     sections = (
         f"{heading}\n\n{_block(record[name])}" for name, heading in exported.HEADINGS.items() if record[name]
     )
-    return "\n\n".join((f"# {_words(record['title'])}", *sections))
+    return "\n\n".join((f"# {inline(record['title'])}", *sections))
 
 
 def _from_template(text: str) -> Callable[[Json], str]:
@@ -110,21 +111,21 @@ def _from_template(text: str) -> Callable[[Json], str]:
         )
     return lambda record: template.substitute(
         {name: _block(record[name] or "") for name in _TEXTS[1:]}
-        | {name: _words(record[name] or "") for name in ("title", *_FACTS)}
+        | {name: inline(record[name] or "") for name in ("title", *_FACTS)}
     )
 
 
 def _more(record: Json, selection: Selection, paths: dict[str, str]) -> str:
     def link(uid: str) -> str:
-        return f"[{_words(selection.by_id[uid]['title'])}]({paths[uid]})"
+        return f"[{inline(selection.by_id[uid]['title'])}]({paths[uid]})"
 
     relation = "Superseded by" if record["status"] == "superseded" else "A change was proposed in"
     lines = [
         *(f"Supersedes {link(uid)}" for uid in (record["supersedes"],) if uid in paths),
         *(f"{relation} {link(uid)}" for uid in record["superseded_by"] if uid in paths),
-        *(f"Code: {_words(anchor['place'])}" for anchor in record["anchors"]),
+        *(f"Code: {inline(anchor['place'])}" for anchor in record["anchors"]),
         *(
-            f"Evidence: {_words(fact['title'])} ({_words(fact['source'])})"
+            f"Evidence: {inline(fact['title'])} ({inline(fact['source'])})"
             for fact in map(selection.by_id.__getitem__, record["evidence"])
             if fact["status"] == "accepted" and not fact["valid_to"]
         ),
@@ -134,15 +135,10 @@ def _more(record: Json, selection: Selection, paths: dict[str, str]) -> str:
 
 def _index(selection: Selection, paths: dict[str, str]) -> str:
     rows = (
-        f"| {each['valid_from'][:10]} | [{_words(each['title'])}]({paths[each['id']]}) | {each['status']} |"
+        f"| {each['valid_from'][:10]} | [{inline(each['title'])}]({paths[each['id']]}) | {each['status']} |"
         for each in selection.decisions
     )
     return "\n".join(("# Decision log\n", "| Date | Decision | Status |", "|---|---|---|", *rows, ""))
-
-
-def _words(text: str) -> str:
-    """On one line, and with no markup."""
-    return re.sub(r"[\\`*\[\]<>&|~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 
 def _block(text: str) -> str:
