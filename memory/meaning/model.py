@@ -29,7 +29,7 @@ class Model:
         self.name = hashlib.blake2b(weights[:: max(1, len(weights) // 100_000)], digest_size=12).hexdigest()
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One at a time: a quantised model scales by the batch, which would change each text's vector."""

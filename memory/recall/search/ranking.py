@@ -14,9 +14,9 @@ from memory.sync import search_index
 from memory.sync.tables import among
 
 # Of the query that a record must cover. docs/search.md says how these were chosen.
-FLOOR = 0.36
+FLOOR = 0.33
 # With the model: the share that meaning has, the cosines that count as nothing and as everything, the floor.
-MEANING, UNRELATED, SAME, FUSED_FLOOR = 0.6, 0.1, 0.7, 0.38
+MEANING, UNRELATED, SAME, FUSED_FLOOR = 0.5, 0.1, 0.7, 0.31
 # A record that has every word of the query is relevant, whatever the model makes of it.
 _EVERY_WORD = 0.66
 # Beside a much better answer, a record is noise.

@@ -8,7 +8,7 @@ from memory.recall.search.question import Idea
 from memory.sync.search_index import FIELDS
 
 WEIGHTS = {"title": 3.0, "choice": 1.2, "reasons": 1.0, "rejected": 0.8, "code": 1.5, "about": 0.5}
-SATURATION, LENGTH_SHARE = 1.5, 0.6
+SATURATION, LENGTH_SHARE = 2.5, 0.75
 NEIGHBOURS = 0.25
 MENTION = 0.6
 

@@ -19,7 +19,7 @@ _EVERYDAY = """
 # Words of one line stand in for each other, at a discount.
 _ALIKE = """
     add create insert append
-    remove delete drop erase purge
+    remove delete drop erase purge rid
     change modify edit alter update amend
     store save persist keep
     fetch download retrieve
@@ -27,6 +27,8 @@ _ALIKE = """
     start launch boot startup
     stop halt shutdown terminate kill
     build compile
+    lint linter
+    format formatter
     deploy release ship rollout
     install setup
     fail failure error crash exception bug break

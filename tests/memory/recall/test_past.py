@@ -63,7 +63,7 @@ def test_a_commit_is_read_from_its_own_files_whatever_the_clocks_said(shop, cloc
 
 def test_a_packed_record_is_read_at_a_commit(story, clock):
     clock("2026-01-01")
-    story.command("compact", "--settled-days", "0", "--any-branch")
+    story.command("compact")
     story.commit()
     assert not story.file(story.poll).exists()
 
