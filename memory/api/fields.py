@@ -149,9 +149,9 @@ class Anchor(Argument):
 
     def shape(self) -> Json:
         properties = {
-            "file_path": Text("File or directory."),
-            "name": Text("Class.method, if any."),
-            **({"relation": Choice(schema.RELATIONS, "Default: affects.")} if self.with_relation else {}),
+            "file_path": Text(),
+            "name": Text("Class.method"),
+            **({"relation": Choice(schema.RELATIONS, "")} if self.with_relation else {}),
         }
         return {
             "type": "object",

@@ -121,6 +121,12 @@ REVIEW = [
     Ask("/admin/review/", REVIEWER, {"token": "{sight}", "verdict": "accept"}),
     Ask(f"/admin/review/bulk/?verdict=accept&items={_ITEM}", REVIEWER),
     Ask("/admin/review/bulk/", REVIEWER, {"token": "{sight}", "verdict": "accept"}),
+    Ask("/admin/review/suggestions/", READER),
+    Ask(
+        "/admin/review/suggestions/",
+        REVIEWER,
+        {"repository": "{slug}", "one": "{reviewed}", "other": "{decided}"},
+    ),
     Ask("/admin/review/undo/?item={slug}.{reviewed}", REVIEWER),
     Ask("/admin/review/undo/", REVIEWER, {"item": "{slug}.{decided}", "change": "{change}"}),
 ]
@@ -151,12 +157,17 @@ API = [
     *tools(READER, "get_task_context query_decisions query_structure retrieve_decisions", _SEEDS),
     *tools(READER, "list_facts list_domains list_proposed verify_store", {}),
     *tools(READER, "find_entity get_entity_history"),
+    *tools(READER, "explore_code", {"mode": "dependents", "seed": "shop/money.py::cents"}),
+    *tools(READER, "drill_down", {"domain_slug": "billing"}),
+    *tools(READER, "list_domain_candidates", {}),
     *tools(CONTRIBUTOR, "add_fact", {"statement": "Seen", "source": "log"}),
     *tools(CONTRIBUTOR, "add_decision propose_decisions supersede_decision supersede_fact"),
     *tools(CONTRIBUTOR, "add_domain propose_domains supersede_domain"),
     *tools(CONTRIBUTOR, "add_anchors move_anchor confirm_record retire_record record_drift_check"),
     *tools(REVIEWER, "ratify ratify_decisions", {"accept": ["{decision}"]}),
     *tools(REVIEWER, "sync_anchors", {}),
+    *tools(READER, "search_memory", {"query": "charge", "workspace": True}),
+    *tools(CONTRIBUTOR, "leave_note"),
     *(
         api(f"repositories/{{slug}}/hooks/{name}/", NOBODY, {})
         for name in ("cards", "session-start", "prompt", "stop")

@@ -23,8 +23,8 @@ _MOST_DRAFTS = 100
 
 
 class Signed(Arguments):
-    author = Text("Default: git's user.", default="")
-    session_id = Text("Your session.", default="")
+    author = Text(default="")
+    session_id = Text(default="")
 
 
 class Decision(Arguments):
@@ -44,8 +44,8 @@ class Decision(Arguments):
 
 class Labelled(Decision):
     initiative = Text("The larger effort it belongs to.", default="")
-    tags = Many(Text(), "Labels.", commas=True)
-    layer = Choice(schema.LAYERS, "Its level.", default="")
+    tags = Many(Text(), "", commas=True)
+    layer = Choice(schema.LAYERS, "", default="")
 
 
 class Fact(Arguments):
