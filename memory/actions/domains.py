@@ -1,6 +1,7 @@
-"""Proposing a domain."""
+"""Proposing a domain: as someone describes it, or from communities of the code graph."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from memory import limits
 from memory.actions import succession
@@ -11,12 +12,16 @@ from memory.actions.provenance import provenance_of
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.models import Domain, Repository
 from memory.recall import refs, reversals
+from memory.recall.orientation.candidates import Candidate
+from memory.recall.orientation.naming import Names
+from memory.recall.orientation.survey import survey
 from memory.recall.refs import Ref
 from memory.recall.text import echo
 from memory.store import names, schema, times
 from memory.store.encoding import Json
 from memory.store.events import Actor
 from memory.store.layout import Folder, Key
+from memory.sync import freshness
 from memory.sync.code import Code
 from memory.sync.writing import writing
 
@@ -82,6 +87,42 @@ def propose_domain(
         change.create(Key(Folder.DOMAINS, written.id), domain | text | extent)
         written.redactions = scrubber.redactions
     return written
+
+
+def propose_candidate(repository: Repository, candidate: Candidate, *, by: Actor) -> Written:
+    draft = DomainDraft(
+        slug=candidate.slug,
+        title=candidate.title,
+        summary=candidate.summary,
+        path_prefixes=candidate.paths,
+        seed_anchors=[Ref(*seed) for seed in candidate.seeds],
+    )
+    return propose_domain(repository, draft, by=by, source="bootstrap")
+
+
+def with_communities(
+    repository: Repository, draft: DomainDraft, ids: Sequence[str]
+) -> tuple[DomainDraft, list[str]]:
+    """The draft with these communities' paths and central symbols, and a warning for what it cannot hold."""
+    if not ids:
+        return draft, []
+    found = survey(freshness.fresh(repository, everything=True))
+    warnings = [
+        f"`communities` has {echo(each)}, which was ignored: no community has that id now. "
+        "An id changes with its community's files, so call list_domain_candidates again."
+        for each in ids
+        if each.strip() not in found.by_id
+    ]
+    files = sorted({path for each in ids if (known := found.by_id.get(each.strip())) for path in known.files})
+    naming = Names(found)
+    paths = list(dict.fromkeys([*draft.path_prefixes, *naming.paths(files)]))
+    if len(paths) > limits.ANCHORS:
+        raise InvalidInput(
+            f"These communities take {len(paths)} paths to name; the limit is {limits.ANCHORS}.",
+            fix="Give path_prefixes, or communities of a finer level.",
+        )
+    seeds = list(dict.fromkeys([*draft.seed_anchors, *(Ref(*seed) for seed in naming.seeds(files))]))
+    return replace(draft, path_prefixes=paths, seed_anchors=seeds[: limits.ANCHORS]), warnings
 
 
 def _named(domains: list[Domain], slug_or_id: str, argument: str) -> Domain:

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework.exceptions import ValidationError
 
 from memory import limits
-from memory.actions.domains import propose_domain
+from memory.actions.domains import propose_domain, with_communities
 from memory.actions.drafts import DomainDraft
 from memory.api import shapes
 from memory.api.errors import explain
@@ -35,7 +35,7 @@ class Domain(Extent):
 
 
 class AddDomain(Domain):
-    communities = Many(Text(), "Ignored: give path_prefixes or seed_anchors.")
+    communities = Many(Text(), "Ids from list_domain_candidates.")
     author = Text("Who writes.", default="agent")
 
 
@@ -60,11 +60,9 @@ class ListDomains(Paged):
 @tool(AddDomain, shapes.DOMAIN_WROTE, idempotent=True)
 def add_domain(call: Call, *, communities: list[str], **arguments: Any) -> Json:
     """Propose one domain: a named area of the code."""
-    result = _write(call, DomainDraft(**arguments))
-    if communities:
-        result["warnings"].append(
-            "`communities` was ignored. A domain covers its path_prefixes and seed_anchors."
-        )
+    draft, warnings = with_communities(call.repository, DomainDraft(**arguments), communities)
+    result = _write(call, draft)
+    result["warnings"] += warnings
     return result
 
 
