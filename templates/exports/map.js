@@ -135,7 +135,7 @@ function drawMap() {
     found.length > MOST_MARKS && `Only the newest ${counted(MOST_MARKS, "record")} are drawn.`,
     isDense && `Each mark is a record. Titles appear when a search or filter leaves ${MOST_TITLES} or fewer.`,
   ].filter(Boolean);
-  const nothing = records.size ? "No record matches." : `There are no records to show the ${data.audience} audience.`;
+  const nothing = records.size ? "No record matches." : "This export holds no records.";
   const body = found.length ? make("div", isDense ? "cards dense" : "cards", drawn) : make("p", "empty", nothing);
   byId("map").replaceChildren(...(notices.length ? [make("p", "notice", notices.join(" "))] : []), body);
   const some = found.length < records.size ? `${found.length.toLocaleString("en")} of ` : "";

@@ -13,8 +13,9 @@ _MARKUP = re.compile(r"[\\`*\[\]<>#|~$^]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(
 # Obsidian's Dataview runs a span that begins with `=` or `$=`.
 _CODE_SPAN = re.compile(r"((?<!`)`(?!\s*\$?=)[^`]+`(?!`))")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_BULLET = re.compile(r"( *)([-*+]|\d{1,9}[.)]) +(?=\S)")
-_RULE = re.compile(r"[-=+: ]+")
+_BULLET = re.compile(r"(\s*)([-*+]|\d{1,9}[.)])\s+(?=\S)")
+# Where a backslash keeps a line from being a rule, a heading's underline, or a list within its list.
+_BLOCK_SIGN = re.compile(r"^(?=[-=+:\s]+$|[-+]\s)|^\d{1,9}(?=[.)]\s)")
 _NOT_IN_YAML = re.compile("[\ufffe\uffff\u2028\u2029]")
 
 
@@ -42,10 +43,12 @@ def _lines(lines: Iterator[str]) -> Iterator[str]:
             yield _fenced(lines, opening[1])
             continue
         bullet = _BULLET.match(line)
-        start, rest = (f"{bullet[1][:3]}{bullet[2]} ", line[bullet.end() :]) if bullet else ("", line)
+        start, rest = (
+            (f"{bullet[1].expandtabs(2)[:3]}{bullet[2]} ", line[bullet.end() :]) if bullet else ("", line)
+        )
         pieces = _CODE_SPAN.split(rest.strip())
         rest = "".join(piece if number % 2 else _escaped(piece) for number, piece in enumerate(pieces))
-        yield start + ("\\" + rest if _RULE.fullmatch(rest) else rest)
+        yield start + _BLOCK_SIGN.sub(r"\g<0>\\", rest)
 
 
 def _fenced(lines: Iterator[str], fence: str) -> str:

@@ -60,7 +60,9 @@ class _Bundle:
         # Of the domains with one slug, the accepted one has it as its name.
         domains = [item for item in settled if item["type"] == "domain"]
         domains.sort(key=lambda domain: (domain["slug"], domain["status"] != "accepted", domain["id"]))
-        self.by_label = {DOMAIN_LABEL + domain["slug"]: domain for domain in reversed(domains)}
+        self.by_label: dict[str, Json] = {
+            DOMAIN_LABEL + domain["slug"]: domain for domain in reversed(domains)
+        }
         self.entities: dict[str, Json] = {}
         self.bound: dict[str, list[tuple[Json, str]]] = defaultdict(list)
         for record in self.records:

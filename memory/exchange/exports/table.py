@@ -31,8 +31,8 @@ def text(selection: Selection) -> str:
 
 def cell(value: str | list[str] | None) -> str:
     """An apostrophe tells a spreadsheet that what follows is text."""
-    shown = _INNER_FORMULA.sub("'", printable("\n".join(value) if isinstance(value, list) else value or ""))
-    return f"'{shown}" if _FORMULA.match(shown) else shown
+    shown = printable("\n".join(value) if isinstance(value, list) else value or "")
+    return _INNER_FORMULA.sub("'", f"'{shown}" if _FORMULA.match(shown) else shown)
 
 
 def _values(selection: Selection, record: Json) -> Json:

@@ -35,8 +35,8 @@ def export(repository: Repository, audience: str = audiences.TEAM) -> Exported:
         domains = list(Domain.objects.filter(repository=repository))
         states = {row.uid: filtering.State("domain", row.status, row.supersedes, None) for row in domains}
         rows = Record.objects.filter(repository=repository)
-        for uid, *state in rows.values_list("uid", "type", "status", "supersedes", "valid_from"):
-            states[uid] = filtering.State(*state)
+        for row in rows.values_list("uid", "type", "status", "supersedes", "valid_from"):
+            states[row[0]] = filtering.State(*row[1:])
         shown = sorted(states.keys() - hidden)
         reader = _Reader(repository, hidden_labels(domains, hidden))
         bundles = []

@@ -36,7 +36,7 @@ def for_audience(
             bundle = bundle.revised(record=_linked_within(bundle, types))
             is_explained = bundle.id in (followed if bundle.file_status == "superseded" else replaced)
             if states[bundle.id].status == "superseded" and not is_explained:
-                bundle = _ended(bundle, ends.get(bundle.id))
+                bundle = ended(bundle, ends.get(bundle.id))
         if withheld:
             bundle = bundle.revised(events=list(_events_without(bundle.events, withheld)))
             bundle = bundle.mapped(withheld.from_value)
@@ -66,7 +66,7 @@ def _linked_within(bundle: Bundle, types: Mapping[str, str]) -> Json:
     return record
 
 
-def _ended(bundle: Bundle, end: datetime | None) -> Bundle:
+def ended(bundle: Bundle, end: datetime | None) -> Bundle:
     """Without its successor it must still not be current, and a store may not call it `superseded`."""
     if bundle.file_status != "superseded" and bundle.own_status() not in standing.OPEN:
         return bundle
@@ -94,7 +94,7 @@ def _anonymous(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     kept = {name: None if name.lower() in _PERSONAL else _anonymous(item) for name, item in value.items()}
-    if isinstance(kept.get("by"), dict):
+    if isinstance(by := kept.get("by"), dict):
         kept = {name: item for name, item in kept.items() if name.lower() not in ("git", "reason")}
-        kept["by"] = {"name": "", "via": kept["by"].get("via"), "person": kept["by"].get("person")}
+        kept["by"] = {"name": "", "via": by.get("via"), "person": by.get("person")}
     return kept

@@ -98,7 +98,7 @@ class _Whole:
             uid: held.supersedes for uid, held in store.records.items()
         }
         parents = {each.id: each.record.get("parent_id") or "" for each in arriving if each.type == "domain"}
-        self.followed = set(predecessors.values())
+        self.followed = {*predecessors.values(), *(each.supersedes for each in arriving)}
         self.loops = {"supersedes": _in_loops(predecessors), "parent_id": _in_loops(parents)}
         self.entities = store.entities | {bundle.id for bundle in bundles if bundle.type == "entity"}
         self.entities.update(entity["entity_id"] for bundle in bundles for entity in bundle.entities)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memory import progress
-from memory.exchange.jsonl import reading
+from memory.exchange.jsonl import filtering, reading
 from memory.exchange.jsonl.bundles import Bundle
 from memory.exchange.jsonl.holdings import Holdings, misfits
 from memory.exchange.jsonl.restraint import Restrained, Restraint
@@ -65,21 +65,39 @@ def import_file(
             raise reading.BadLines(file, causes)
         cause = "proposals were asked for" if propose or by.proposes_only else ""
         cause = "this store requires review" if change.config.review_required else cause
-        bundles = [line.bundle for line in lines]
+        bundles = _with_cut_links_closed([line.bundle for line in lines], store)
         plan = _Plan(
             repository, store, Restraint(bundles, store, audiences.reaches(repository), proposal_cause=cause)
         )
         with progress.step("Comparing with the store") as tell:
-            for done, (number, bundle, _) in enumerate(lines):
+            for done, (line, bundle) in enumerate(zip(lines, bundles, strict=True)):
                 tell(done, len(lines))
                 outcome = plan.take(bundle)
                 if bundle.is_ratifiable:
                     title = bundle.record["statement" if bundle.type == "fact" else "title"]
-                    report.entries.append(Entry(number, bundle.id, bundle.type, title, *outcome))
+                    report.entries.append(Entry(line.number, bundle.id, bundle.type, title, *outcome))
         if not dry_run and (plan.new or plan.replaced):
             snapshots.take(repository.project, "import")
             plan.stage(change)
     return report
+
+
+def _with_cut_links_closed(bundles: list[Bundle], store: Holdings) -> list[Bundle]:
+    """An earlier, filtered export may have brought a successor without its link, which stays cut."""
+    links = {each.id: each.supersedes for each in bundles} | {
+        uid: held.supersedes for uid, held in store.records.items()
+    }
+    cut = [each for each in bundles if links[each.id] != each.supersedes]
+    replaced = {each.supersedes for each in cut if each.own_status() not in ("proposed", "rejected")}
+    followed = set(links.values())
+    return [
+        filtering.ended(each, None)
+        if each.is_ratifiable
+        and each.id not in followed
+        and (each.id in replaced or each.file_status == "superseded")
+        else each
+        for each in bundles
+    ]
 
 
 class _Plan:

@@ -48,6 +48,9 @@ def read(file: Path) -> list[Line]:
             report(number, len(texts))
             if not text.strip():
                 continue
+            if not last and text.strip()[:2] in ("[", "{", "[{"):
+                fix = "Put each object on one line, as `jq -c` does, or `jq -c '.[]'` for an array."
+                raise InvalidInput(f"Nothing was imported: from line {number}, {file} is not JSONL.", fix=fix)
             last = number
             try:
                 fields, size = _parsed(text)

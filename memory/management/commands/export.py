@@ -3,9 +3,10 @@ from collections.abc import Callable
 from typing import Any
 
 from memory.errors import InvalidInput
-from memory.exchange.exports import html_map, obsidian, okf, table
+from memory.exchange import notion
+from memory.exchange.exports import adrs, html_map, obsidian, okf, table
 from memory.exchange.exports.network import network
-from memory.exchange.exports.selection import Selection
+from memory.exchange.exports.selection import Selection, select
 from memory.exchange.jsonl import exporting
 from memory.management.base import add_json_flag
 from memory.management.export_verb import (
@@ -17,13 +18,17 @@ from memory.management.export_verb import (
 from memory.models import Repository
 from memory.recall.text import as_json
 
-_FOLDERS = {"obsidian": obsidian.files, "okf": okf.files}
+_FOLDERS: dict[str, Callable[[Selection], dict[str, str]]] = {
+    "adr": adrs.files,
+    "obsidian": obsidian.files,
+    "okf": okf.files,
+}
 _FILES: dict[str, Callable[[Selection], str]] = {
     "html": lambda selection: html_map.page(selection, network(selection)),
     "csv": table.text,
     "json": lambda selection: as_json(network(selection), indent=2) + "\n",
 }
-_FORMATS = ("jsonl", *_FOLDERS, *_FILES)
+_FORMATS = ("jsonl", *_FOLDERS, *_FILES, "notion")
 _OTHER_NAMES = {"madr": "adr", "vault": "obsidian", "map": "html"}
 
 
@@ -54,10 +59,19 @@ class Command(ExportVerb):
         add_audience_flag(parser)
         add_destination_flags(parser)
         add_json_flag(parser, "the changes")
+        notion.add_arguments(parser)
 
     def run(
         self, repository: Repository, *, format: str, audience: str, out: str | None, **options: Any
     ) -> int | None:
+        if format == "notion":
+            if out is not None:
+                raise InvalidInput("The notion export writes no file.", fix="Give --page instead of --out.")
+            selection = select(repository, audience)
+            self.warn_of_damage(repository)
+            return notion.run(self, selection, **options)
+        if options["page"]:
+            raise InvalidInput("--page is for the notion export.", fix="Give --out instead.")
         if format in _FOLDERS:
             if out is None:
                 raise InvalidInput(f"The {format} export is several files.", fix="Give --out FOLDER.")
