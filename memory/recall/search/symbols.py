@@ -36,11 +36,13 @@ def find(code: Code, index: SearchIndex, query: str, scope: Scope, limit: int) -
     search_index.of_files(code, index)
     typed = question.typed_terms(query)[: question.MOST_IDEAS]
     wanted = {term for term in typed if term not in EVERYDAY or len(typed) <= 3} or set(typed)
-    spelled = {token.whole for token in words.tokens(query)[: question.MOST_IDEAS] if token.whole}
-    exact = sorted({*spelled, "".join(typed)} - {""})[:_MOST_NAMES]
+    # `send task` spells `send_task` too.
+    tokens = words.tokens(f"{'_'.join(query.split())} {query}")[: question.MOST_IDEAS]
+    spelled = {token.whole for token in tokens if token.whole}
+    exact = sorted(spelled)[:_MOST_NAMES]
     files: dict[str, str] = {}
     is_cut = False
-    for groups in ([exact], [[term] for term in sorted(wanted)]) if typed else ():
+    for groups in filter(None, ([exact] if exact else [], [[term] for term in sorted(wanted)])):
         found = full_text.matching(repository.pk, groups, _MOST_FILES + 1, is_file=True, within=scope.files())
         files |= dict(found[:_MOST_FILES])
         is_cut |= len(found) > _MOST_FILES

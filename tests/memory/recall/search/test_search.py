@@ -164,7 +164,9 @@ def test_the_index_follows_edits_moves_and_removals(shop):
 
 def test_symbols(shop):
     shop.decide("Never twice", CHARGE)
-    shop.write({"shop/tax.ts": "export function computeSalesTax() {}\n"})
+    shop.write(
+        {"shop/tax.ts": "export function computeSalesTax() {}\n", "shop/a.py": "cardSent = send_card = 1\n"}
+    )
 
     def symbols(query, **options):
         found = shop.tool("search_memory", query=query, **options)["symbols"]
@@ -176,6 +178,7 @@ def test_symbols(shop):
         == symbols("who calls compute_sales_tax?")
         == [("shop/tax.ts", "computeSalesTax", 0)]
     )
+    assert [name for _, name, _ in symbols("send card")] == ["send_card", "cardSent"]
     assert symbols("total", paths=["deploy"]) == []
     shop.write({"shop/tax.ts": "export function duty() {}\n"})
     assert symbols("sales tax") == []
