@@ -1,9 +1,11 @@
 PYTHON ?= python3
 REPO ?= .
+PEER_PYTHON ?= python3.13
+PEER ?= .peer/bin
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run team test test-hosts lint docs bench
+.PHONY: run team test test-hosts lint docs bench bench-all
 
 # With no input, init asks nothing.
 run: .venv/.installed
@@ -35,13 +37,17 @@ lint: .venv/.installed-dev
 docs: .venv/.installed-dev
 	$(BIN)/python -m tests.reference_pages
 
-bench: .venv/.installed-dev
-	$(BIN)/python -m tests.benchmarks.store "$(REPO)"
-	$(BIN)/python -m tests.benchmarks.graph "$(REPO)"
-	$(BIN)/python -m tests.benchmarks.hooks "$(REPO)"
-	$(BIN)/python -m tests.benchmarks.health "$(REPO)"
-	$(BIN)/python -m tests.benchmarks.pages "$(REPO)"
-	$(BIN)/python -m tests.benchmarks.load "$(REPO)"
+bench: .venv/.installed-dev $(PEER)/graphify
+	$(BIN)/python -m tests.benchmarks.versus "$(REPO)" --peer "$(PEER)"
+
+bench-all: bench
+	for name in scale store following pages load; do $(BIN)/python -m tests.benchmarks.$$name "$(REPO)" || exit; done
+	for name in importing exporting; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
+
+# The peer's commands have our names, and it needs Python 3.13, so it gets an environment of its own.
+.peer/bin/graphify:
+	$(PEER_PYTHON) -m venv .peer
+	.peer/bin/python -m pip install --quiet --disable-pip-version-check sidegraph==0.18.0 graphifyy==0.9.113
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
