@@ -117,7 +117,7 @@ def test_flags_that_contradict_each_other_are_refused(shop, flags):
         shop.command("init", *flags)
 
 
-ADR = "# 1. Count in cents\n\n## Status\n\nAccepted\n\n## Context\n\nFloats round.\n\n## Decision\n\nUse cents.\n"
+ADR = "# 1. Count in cents\n\n## Status\n\nAccepted\n\n## Context\n\nFloats.\n\n## Decision\n\nCents.\n"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A local stand-in for Notion's API, which refuses whatever is past the documented limits. It keeps its own time."""
+"""A local stand-in for Notion's API, with its own clock. It refuses what is past the documented limits."""
 
 import json
 import re

@@ -26,7 +26,7 @@ def find(client: Client, parent: str) -> Json | None:
 
 def create(client: Client, parent: str, title: str) -> Json:
     """Without the relations, which need the data source's own id: `complete` adds them."""
-    columns = {name: {kind: {}} for name, kind in pages.COLUMNS.items() if name not in pages.RELATIONS}
+    columns: Json = {name: {kind: {}} for name, kind in pages.COLUMNS.items() if name not in pages.RELATIONS}
     body = {
         "parent": {"type": "page_id", "page_id": parent},
         "title": pages.rich_text(title),

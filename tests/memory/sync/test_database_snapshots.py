@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from memory.store import marker
 from tests.support import services
 from tests.support.checkout import CHARGE
 from tests.support.installed import PROJECT
@@ -28,7 +29,7 @@ def test_a_migration_that_loses_data_is_undone(installed, server):
 
     with server() as url:
         installed.env |= {"SIDEGRAPH_DATABASE_URL": url} if url else {}
-        installed.run("init")
+        marker.create(installed.store)
         uid = installed.add(f"The word is {SECRET}", CHARGE)
         assert accounts_after("User.objects.create(username='zoë')") == ["zoë"]
         assert "Snapshot database-" in manage(installed, "migrate", "auth", "zero").stderr

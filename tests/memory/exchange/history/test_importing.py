@@ -115,7 +115,7 @@ def test_only_real_comments_of_the_projects_own_code_count(shop):
             "tests/helpers.py": f"# {said(3)}\nA = 1\n",
             "vendor/lib.js": f"// {said(4)}\nconst A = 1;\n",
             "shop/pay.go": f"package shop\n\n// {said(5)}\nfunc Pay() {{}}\n",
-            "shop/pay.ts": f"/** {said(6)} */\nfunction pay() {{}}\n\n// {said(7)}\nexport const LIMIT = 9;\n",
+            "shop/pay.ts": f"/** {said(6)} */\nfunction pay() {{}}\n\n// {said(7)}\nconst LIMIT = 9;\n",
         }
     )
 
