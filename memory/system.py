@@ -45,6 +45,10 @@ if sys.platform == "win32":
     def changed_at(status: os.stat_result) -> int:
         return max(status.st_mtime_ns, status.st_ctime_ns)
 
+    def seal(folder: Path) -> str:
+        """Here the time of modification is all that tells of a change, so it is left alone."""
+        return UNSETTLED
+
 else:
     import fcntl
 
@@ -65,6 +69,18 @@ else:
     def changed_at(status: os.stat_result) -> int:
         """Unlike the time of modification, no program can set this."""
         return status.st_ctime_ns
+
+    def seal(folder: Path) -> str:
+        """A stamp that any later change alters, even in this tick of the clock; else UNSETTLED.
+
+        The folder is given a time just past, which no change could give it.
+        """
+        moment = time.time_ns() - _SECOND - int.from_bytes(os.urandom(3))
+        with suppress(OSError):
+            os.utime(folder, ns=(moment, moment))
+            if (status := os.stat(folder)).st_mtime_ns == moment:
+                return stamp_of(status)
+        return UNSETTLED
 
 
 def home_folder() -> str:

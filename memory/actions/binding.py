@@ -200,11 +200,12 @@ def _lookalikes(code: Code, target: Target, place: Place) -> list[str] | None:
         paths = code.files_with({edges.defines_term(symbol.name), edges.body_term(symbol)}, words)
         if len(paths) > _TOO_MANY_FILES_TO_COMPARE:
             return None
+        short = symbol.short_name.partition("(")[0]
         others = (
             Place(path, other.name)
             for path, outline in code.tree.outlines({*paths, place.path}).items()
             for other in outline.symbols
-            if other.body == symbol.body or other.short_name == symbol.short_name
+            if other.body == symbol.body or (short in other.name and other.short_name == symbol.short_name)
         )
     else:
         return None

@@ -7,7 +7,7 @@ from memory.actions import succession
 from memory.actions.binding import Binder, Bound, resolve_all
 from memory.actions.contents import Contents, contents_of
 from memory.actions.drafts import DecisionDraft, Draft, FactDraft, Scrubber
-from memory.actions.provenance import observed, provenance_of
+from memory.actions.provenance import observed, observing_meanwhile, provenance_of
 from memory.errors import Conflict, InvalidInput
 from memory.graph.places import Place
 from memory.models import Binding, Event, Record, Repository
@@ -59,7 +59,10 @@ def capture(
     about = [draft.supersedes.strip(), *contents.fields.get("supports", ())]
     retry_key = digests.of([contents.repeat_key, draft.supersedes, *map(str, draft.anchors)])
     summary = f"Add {draft.TYPE}: {one_line(contents.title, 80)}"
-    with writing(repository, by, summary, about=about, retry_key=retry_key) as change:
+    with (
+        observing_meanwhile(repository),
+        writing(repository, by, summary, about=about, retry_key=retry_key) as change,
+    ):
         return capture_in(change, draft, propose=propose, source=source, uid=uid)
 
 

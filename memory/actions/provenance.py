@@ -1,22 +1,43 @@
 """Where a record or a confirmation comes from: its author, and the state of git at the time."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import partial
+
 from memory.actions.drafts import Scrubber
-from memory.git.state import normalise_remote, observe
+from memory.git.state import normalise_remote, observe, observing
 from memory.models import Remote, Repository
 from memory.store import schema
 from memory.store.encoding import Json
 from memory.store.secrets import redacted
 from memory.sync.writing import Change
 
+_begun: ContextVar[Callable[[], Json] | None] = ContextVar("begun", default=None)
+
 
 def observed(repository: Repository) -> Json:
     """What git says of the checkout now, whatever the caller claims."""
-    state = (
-        _fetched(repository)
-        if repository.is_hosted
-        else observe(repository.root_path, repository.store_prefix)
-    )
+    if repository.is_hosted:
+        state = _fetched(repository)
+    else:
+        state = (_begun.get() or partial(observe, repository.root_path, repository.store_prefix))()
     return state | {name: redacted(state[name]) for name in ("subject", "branch") if name in state}
+
+
+@contextmanager
+def observing_meanwhile(repository: Repository) -> Iterator[None]:
+    """git looks at the checkout while the block does its other work, and `observed` takes the result."""
+    with (
+        nullcontext()
+        if repository.is_hosted
+        else observing(repository.root_path, repository.store_prefix) as result
+    ):
+        before = _begun.set(result)
+        try:
+            yield
+        finally:
+            _begun.reset(before)
 
 
 def _fetched(repository: Repository) -> Json:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from memory.errors import SidegraphError
+from memory.git import config_files
 
 TIMEOUT_SECONDS = 30.0
 _TRANSCRIPT_BYTES = 4096
@@ -51,6 +52,9 @@ _SWITCHES = {
 }
 # These never pass a file through a filter, which saves asking which filters there are.
 _UNFILTERED = {"cat-file", "config", "diff-tree", "log", "ls-tree", "merge-base", "rev-list", "rev-parse"}
+
+_MOST_CONFIGS = 256
+_configs: dict[Path, tuple[dict[str, bytes], dict[str, str]]] = {}
 
 
 class GitError(SidegraphError):
@@ -168,10 +172,22 @@ def run(
     return process.output(timeout=timeout)
 
 
-def read_config(root: Path) -> dict[str, str]:
-    """git's settings here. Where one is set twice, the last wins."""
-    entries = (entry.partition("\n") for entry in fields(run(root, "config", "-z", "--list")))
-    return {key: value for key, _, value in entries}
+def read_config(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
+    """What git's config files say here. Where a setting is there twice, the last wins.
+
+    Nearly every command needs this first, so it is kept while those files hold the same bytes.
+    """
+    sources, kept = config_files.contents(root), _configs.get(root)
+    if sources and kept and kept[0] == sources:
+        return dict(kept[1])
+    listing = fields(run(root, "config", "-z", "--list", "--show-origin", timeout=timeout))
+    own = [pair for pair in zip(listing[::2], listing[1::2], strict=True) if pair[0].startswith("file:")]
+    config = {key: value for key, _, value in (entry.partition("\n") for _, entry in own)}
+    if sources and config_files.explain(sources, root, {origin[5:] for origin, _ in own}, config):
+        if len(_configs) >= _MOST_CONFIGS:
+            _configs.clear()
+        _configs[root] = sources, dict(config)
+    return config
 
 
 def fields(output: bytes) -> list[str]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memory.git.runner import TIMEOUT_SECONDS, GitError, fields, run
+from memory.git.runner import TIMEOUT_SECONDS, GitError, read_config, run
 
 HOOKS_PATH = "core.hookspath"  # git lists keys in lower case.
 PRIVATE = "sidegraph.private"
@@ -13,14 +13,7 @@ _NOT_SET = 5  # git's exit status for unsetting what is not there.
 
 
 def read(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
-    """What the config files say. `read_config` also shows our own overrides, which hide `core.hooksPath`."""
-    listing = fields(run(root, "config", "-z", "--list", "--show-scope", timeout=timeout))
-    entries = (
-        entry.partition("\n")
-        for scope, entry in zip(listing[::2], listing[1::2], strict=True)
-        if scope != "command"
-    )
-    return {key: value for key, _, value in entries}
+    return read_config(root, timeout=timeout)
 
 
 def switch(settings: dict[str, str], key: str) -> bool | None:

@@ -1,12 +1,14 @@
 """What git says about a checkout, in a form that is fit to be committed."""
 
 import re
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from memory.git.layout import Layout, find_layout, head_commit
-from memory.git.runner import GitError, Process, as_text, fields, read_config
+from memory.git.runner import GitError, Process, as_text, fields, read_config, run
 
 DIRTY_FILES_KEPT = 20
 SUBJECT_CHARACTERS = 200
@@ -28,22 +30,38 @@ def observe(root: Path, exclude: str = "") -> dict[str, Any]:
     Always `branch`, `commit`, `subject`, `worktree` and `remote`, each "" if there is none. Then
     `dirty_count`, `dirty_files` and `diffstat`; `unreadable: true` stands for those that git would not give.
     """
+    with observing(root, exclude) as result:
+        return result()
+
+
+@contextmanager
+def observing(root: Path, exclude: str = "") -> Iterator[Callable[[], dict[str, Any]]]:
+    """`observe` in two steps: git starts now, and the function that this gives waits for it."""
     layout = find_layout(root)
     if layout is None:
-        return {}
-    commit = head_commit(root)
+        yield dict
+        return
     state = {
         "branch": "",
-        "commit": commit,
+        "commit": head_commit(root),
         "subject": "",
         "worktree": as_text(layout.worktree),
         "remote": "",
     }
-    try:
-        _ask_git(state, root, layout, exclude)
-    except GitError:
-        return {**state, "unreadable": True}
-    return state
+    status: Process | None = None
+    with ExitStack() as running:
+        with suppress(GitError):
+            state["remote"] = _remote(read_config(root))
+            status = running.enter_context(Process(root, "status", *_STATUS, paths=["."], exclude=exclude))
+
+        def result() -> dict[str, Any]:
+            with suppress(GitError):
+                if status:
+                    _finish(state, status, root, layout, exclude)
+                    return state
+            return {**state, "unreadable": True}
+
+        yield cache(result)
 
 
 def normalise_remote(url: str) -> str:
@@ -56,28 +74,23 @@ def normalise_remote(url: str) -> str:
     return f"{match['host']}/{path}".rstrip("/")
 
 
-def _ask_git(state: dict[str, Any], root: Path, layout: Layout, exclude: str) -> None:
+def _finish(state: dict[str, Any], status: Process, root: Path, layout: Layout, exclude: str) -> None:
     """Fill in `state` piece by piece, so that a refusal keeps what was learned before it."""
-    commit = state["commit"]
-    config = read_config(root)
-    state["remote"] = _remote(config)
-    with ExitStack() as running:
-
-        def start(command: str, *options: str, revisions: tuple[str, ...] = ()) -> Process:
-            return running.enter_context(
-                Process(
-                    root, command, *options, revisions=revisions, paths=["."], exclude=exclude, config=config
-                )
-            )
-
-        status = start("status", *_STATUS)
-        diff = start("diff-index", "--numstat", "-z", revisions=(commit,)) if commit else None
-        if commit:
-            with suppress(GitError):
-                log = Process(root, "log", "-1", "--format=%s", revisions=[commit])
-                state["subject"] = _subject(log.output(timeout=TIMEOUT_SECONDS))
-        state |= _status(status.output(timeout=TIMEOUT_SECONDS), root.resolve().relative_to(layout.top))
-        state["diffstat"] = _diffstat(diff.output(timeout=TIMEOUT_SECONDS) if diff else b"")
+    if commit := state["commit"]:
+        with suppress(GitError):
+            state["subject"] = _subject(root, commit)
+    listed = status.output(timeout=TIMEOUT_SECONDS)
+    state |= _status(listed, root.resolve().relative_to(layout.top))
+    changes = b""
+    if commit and any(entry[0] in "1u" for entry in fields(listed)):
+        options: dict[str, Any] = {
+            "revisions": [commit],
+            "paths": ["."],
+            "exclude": exclude,
+            "timeout": TIMEOUT_SECONDS,
+        }
+        changes = run(root, "diff-index", "--numstat", "-z", **options)
+    state["diffstat"] = _diffstat(changes)
 
 
 def _status(output: bytes, folder: Path) -> dict[str, Any]:
@@ -106,6 +119,8 @@ def _remote(config: dict[str, str]) -> str:
     return as_text(normalise_remote(config.get("remote.origin.url", urls[0] if urls else "")))
 
 
-def _subject(output: bytes) -> str:
+@lru_cache(maxsize=64)
+def _subject(root: Path, commit: str) -> str:
+    output = run(root, "log", "-1", "--format=%s", revisions=[commit], timeout=TIMEOUT_SECONDS)
     subject = _LOCAL_PATH.sub("[path]", _USER_INFO.sub("", output.decode(errors="replace").strip()))
     return subject[:SUBJECT_CHARACTERS]

@@ -10,9 +10,13 @@ from memory import progress, system
 from memory.store.layout import Folder
 
 _PREFIX = ".writing-"
+_MOST_SEALED = 50
+
+# By name, the folders that nobody else touched meanwhile: the stamp before, and a trusted one after.
+Sealed = dict[str, tuple[str, str]]
 
 
-def write(store: Path, files: Mapping[str, str]) -> None:
+def write(store: Path, files: Mapping[str, str]) -> Sealed:
     """Write {path in the store: text}, landing the files in the order given. Raises OSError.
 
     Every file is on disk before the first takes its name, so a full disk changes nothing, and no file is
@@ -20,7 +24,7 @@ def write(store: Path, files: Mapping[str, str]) -> None:
     only files that nothing refers to.
     """
     if not files:
-        return
+        return {}
     staged: dict[Path, Path] = {}
     try:
         _sweep(store)
@@ -36,7 +40,7 @@ def write(store: Path, files: Mapping[str, str]) -> None:
                     os.fsync(stream.fileno())
         for folder in {file.parent for file in staged}:
             _prepare(folder)
-        _land(staged)
+        return _land(staged)
     finally:
         for temporary in staged.values():
             with suppress(OSError):
@@ -85,13 +89,19 @@ def _check_access(folder: Path) -> None:
         raise PermissionError(errno.EACCES, "it is read-only", str(folder))
 
 
-def _land(staged: Mapping[Path, Path]) -> None:
+def _land(staged: Mapping[Path, Path]) -> Sealed:
     unflushed: Path | None = None
+    sealed: Sealed = {}
     for file, temporary in staged.items():
         # Flushing each folder before the next keeps the order through a power cut.
         if unflushed and unflushed != file.parent:
             system.flush_folder(unflushed)
+        before = system.stamp(file.parent)
         temporary.replace(file)
+        if len(staged) <= _MOST_SEALED:
+            first, last = sealed.get(file.parent.name, (before, before))
+            sealed[file.parent.name] = first, system.seal(file.parent) if last == before else system.UNSETTLED
         unflushed = file.parent
     if unflushed:
         system.flush_folder(unflushed)
+    return {folder: stamps for folder, stamps in sealed.items() if stamps[1] != system.UNSETTLED}

@@ -49,15 +49,19 @@ def listed(repository: Repository, *, everything: bool = False, paths: Collectio
 def located(repository: Repository, *, everything: bool = False, paths: Collection[str] = ()) -> Code:
     """The checkout's code, with no anchor left stale."""
     code = listed(repository, everything=everything, paths=paths)
-    stale = Anchor.objects.filter(repository=repository, stale=True)
+    version, stale = repository.tree_version, Anchor.objects.filter(repository=repository, stale=True)
     if not stale.exists():
         return code
     with system.locked(repository.store_path):
         # Another process may have seen newer files meanwhile, and a new anchor may name an ignored file.
         repository.refresh_from_db()
-        was_verified = code.is_verified
-        code = Code(repository, paths={*paths, *stale.values_list("origin_path", flat=True)})
-        code.is_verified |= was_verified
+        origins = set(stale.values_list("origin_path", flat=True))
+        if not (
+            code.is_verified and version == repository.tree_version and origins <= code.listing.blobs.keys()
+        ):
+            was_verified = code.is_verified
+            code = Code(repository, paths={*paths, *origins})
+            code.is_verified |= was_verified
         _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN, "vouched_commit")))
     return code
 

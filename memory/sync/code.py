@@ -93,11 +93,13 @@ _lookups: dict[str, _Lookups] = {}
 
 
 def _lookups_for(repository: Repository, listing: Listing) -> _Lookups:
-    """A site's answers share them until the next sync. A branch has too few files to be worth it."""
+    """A process's answers share them until a file changes. A branch has too few files to be worth it."""
     kept = _lookups.get(repository.pk)
     if kept is None or kept.listing is not listing:
         kept = _Lookups(listing)
-        if repository.is_hosted and not repository.parent_id:
+        if not repository.parent_id:
+            if len(_lookups) >= listings.REMEMBERED_REPOSITORIES:
+                _lookups.clear()
             _lookups[repository.pk] = kept
     return kept
 

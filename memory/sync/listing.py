@@ -26,7 +26,7 @@ from memory.sync import tables
 # Up to this many files and folders, every read looks at all of them: about 3 ms for each thousand.
 WATCHED_IN_FULL = 5000
 USUAL_GRAPHIFY_FILE = "graphify-out/graph.json"
-_REMEMBERED_REPOSITORIES = 256
+REMEMBERED_REPOSITORIES = 256
 
 
 @dataclass
@@ -126,7 +126,7 @@ def _remember(repository: Repository, listing: Listing) -> None:
     with _remembering:
         _listings.pop(repository.pk, None)
         _listings[repository.pk] = listing
-        if len(_listings) > _REMEMBERED_REPOSITORIES:
+        if len(_listings) > REMEMBERED_REPOSITORIES:
             del _listings[next(iter(_listings))]
 
 

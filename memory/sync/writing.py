@@ -266,8 +266,12 @@ def write_files(repository: Repository, files: dict[str, str]) -> None:
         for folder in {path.partition("/")[0] for path in files}
         if marks.get(folder, system.MISSING).removeprefix(OURS) == system.stamp(store / folder)
     ]
-    writer.write(store, files)
+    sealed = writer.write(store, files)
     written = Scan()
     written.stamps = {path: system.stamp(store / path) for path in files}
     written.folders = {folder: OURS + system.stamp(store / folder) for folder in undisturbed}
+    # These the next read need not even count.
+    written.folders |= {
+        folder: after for folder, (before, after) in sealed.items() if marks.get(folder) == before
+    }
     inbound.absorb(repository, written)

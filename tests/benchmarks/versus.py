@@ -176,9 +176,8 @@ class Contest:
                 )
                 print(f"| {label} | {shown(label, ours)} | {shown(label, theirs)} | {ratio} | {aim} |")
         if FLOOR in medians:
-            print(
-                f"The tool hook is {medians['tool hook']['ours'] / medians[FLOOR]['ours']:.1f} times `python -c pass`."
-            )
+            times = medians["tool hook"]["ours"] / medians[FLOOR]["ours"]
+            print(f"The tool hook is {times:.1f} times `python -c pass`.")
 
 
 def shown(label, value):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from memory.git.files import list_files
-from memory.git.runner import GitError, fields, run
+from memory.git.runner import GitError, fields, read_config, run
 from memory.git.state import observe
 from tests.support.git import GitRepo
 
@@ -107,3 +107,15 @@ def test_a_partial_clone_fetches_nothing(repo, tmp_path):
     partial = repo.clone(tmp_path / "partial", "--filter=blob:none")
     with pytest.raises(GitError):
         run(partial.root, "cat-file", "blob", revisions=[blob])
+
+
+def test_settings_are_read_again_when_any_of_their_files_changes(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "global"))
+    assert "a.b" not in read_config(repo.root)
+    (tmp_path / "global").write_text("[a]\nb = 1\n")
+    assert read_config(repo.root)["a.b"] == "1"
+    repo.git("config", "a.b", "2")
+    repo.git("config", "include.path", str(tmp_path / "later"))
+    assert read_config(repo.root)["a.b"] == "2"
+    (tmp_path / "later").write_text("[a]\nb = 3\n")
+    assert read_config(repo.root)["a.b"] == "3"
