@@ -10,11 +10,11 @@ from memory import progress
 from memory.git.churn import Churn, churn
 from memory.git.runner import GitError
 from memory.graph.places import FOUND, Place
-from memory.models import Anchor, Domain, Record, Repository
+from memory.models import Anchor, Record, Repository
 from memory.recall.branches import own
+from memory.recall.domains import followed, open_domains
 from memory.store import times
 from memory.store.encoding import Json, storable
-from memory.store.standing import OPEN
 from memory.sync import freshness, tables
 from memory.sync.code import Code
 
@@ -48,9 +48,7 @@ def take(repository: Repository) -> None:
         return
     history = _history(code, parts.read_one(repository, parts.CHURN) if before else None)
     memory = _memory(repository)
-    areas = domains.Areas(
-        Domain.objects.filter(repository=repository, status__in=OPEN).order_by("slug", "key")
-    )
+    areas = domains.Areas(followed(code, open_domains(repository)))
     found = links.find(code, memory.places, areas)
     listings = folders.listings(code.tree.files, history["changes"], memory.in_force, memory.proposed)
     summary = {

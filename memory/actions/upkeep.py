@@ -13,6 +13,7 @@ from memory.graph import grammars
 from memory.graph.places import State
 from memory.models import Anchor, Domain, Repository
 from memory.recall import records
+from memory.recall.domains import followed
 from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import find_project
@@ -107,7 +108,7 @@ def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
         for state, written, path, name in unusual.values_list("state", "written", "path", "name")
     }
     orphans = records.rows(repository).in_force().filter(orphaned=True, type="decision").order_by("key")
-    domains = list(Domain.objects.filter(repository=repository, status="accepted"))
+    domains = followed(code, list(Domain.objects.filter(repository=repository, status="accepted")))
     return {
         "synced": force or versions != (repository.store_version, repository.tree_version),
         "from_version": before or None,
@@ -127,7 +128,7 @@ def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
         "slug_conflicts": sorted(
             slug for slug, count in Counter(domain.slug for domain in domains).items() if count > 1
         ),
-        # These concern the peer's communities, which each rebuild renumbers. Our domains are paths.
+        # These concern the peer's communities, which each rebuild renumbers. Our domains are code.
         "overbroad_domains": [],
         "domains_refreshed": 0,
         "domain_failures": [],

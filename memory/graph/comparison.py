@@ -11,7 +11,7 @@ from memory.graph.follow.snapshots import Code, Committed, Snapshot
 from memory.graph.follow.steps import Step
 from memory.graph.follow.symbol_moves import SymbolMoves
 from memory.graph.parses import Source
-from memory.graph.places import LOST, Location, Origin, Place
+from memory.graph.places import LOST, Location, Origin, Place, State
 from memory.graph.tree import WorkingTree, folders_of
 
 
@@ -25,6 +25,7 @@ class Change(NamedTuple):
     fate: Fate
     before: Place
     after: Place | None
+    candidates: tuple[Place, ...] = ()  # Where deleted code may have gone, if that cannot be decided.
 
 
 class CommitTree(WorkingTree):
@@ -144,7 +145,8 @@ class Comparison:
         verdict = self._moves.verdict(place)
         new = occupant if verdict.state in LOST else self.after.code(verdict.place)
         if not new:
-            return Change(Fate.DELETED, place, None)
+            tied = verdict.candidates if verdict.state == State.AMBIGUOUS else ()
+            return Change(Fate.DELETED, place, None, tied)
         return Change(Fate.MOVED if is_same(old, new) else Fate.CHANGED, place, new.place)
 
     def _by_its_file(self, place: Place) -> Change | None:

@@ -5,7 +5,9 @@ from django.conf import settings
 from memory.actions import runs as ledger
 from memory.actions import upkeep
 from memory.models import Repository, TaskRun
+from memory.recall.orientation.survey import survey
 from memory.store.encoding import Json
+from memory.sync import freshness
 from memory.tasks import runs
 from memory.tasks.broker import BrokerDown
 
@@ -13,7 +15,10 @@ from memory.tasks.broker import BrokerDown
 @runs.job(TaskRun.Job.REFRESH, name="memory.refresh_graph", seconds=1800)
 def refresh_graph(repository: Repository) -> Json:
     """Bring a repository's code graph up to date."""
-    return upkeep.refresh(repository)
+    report = upkeep.refresh(repository)
+    if repository.is_hosted and repository.commit and not repository.parent_id:
+        survey(freshness.fresh(repository))  # So that no request on a site waits for communities.
+    return report
 
 
 def request_refresh(repository_slug: str) -> Json | None:

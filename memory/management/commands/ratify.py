@@ -14,14 +14,14 @@ class Command(RepositoryVerb):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--accept",
-            nargs="+",
+            nargs="*",
             action="extend",
             default=[],
             metavar="ID",
             help="accept these, and end their rivals",
         )
         parser.add_argument(
-            "--drop", nargs="+", action="extend", default=[], metavar="ID", help="reject these"
+            "--drop", nargs="*", action="extend", default=[], metavar="ID", help="reject these"
         )
         parser.add_argument("--all", action="store_true", help="accept every proposal that is not dropped")
         parser.add_argument("--reason", default="", metavar="TEXT", help="kept with each verdict")

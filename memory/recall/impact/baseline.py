@@ -8,8 +8,8 @@ from typing import Any
 from memory import limits
 from memory.git.objects import Entry, Objects
 from memory.models import Event, Record, Repository
-from memory.store import encoding, packs, schema, standing
-from memory.store.encoding import Damaged
+from memory.store import encoding, packs, schema, standing, times
+from memory.store.encoding import Damaged, Json
 from memory.store.events import EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.standing import Happening
@@ -38,12 +38,12 @@ class Baseline:
         return [event for event in self.events(uid) if not self.is_new(event)]
 
     def was_in_force(self, record: Record) -> bool:
-        status = self._status(Key(RECORD_FOLDERS[record.type], record.uid))
-        return (
-            bool(status)
-            and standing.own_standing(status, record.digest, "", self.earlier(record.uid)).status
-            == "accepted"
-        )
+        """One whose end date the base already had, and which has passed, was meant to end."""
+        stored = self._values(Key(RECORD_FOLDERS[record.type], record.uid))
+        if not stored or (stored["valid_to"] and stored["valid_to"] <= times.now()):
+            return False
+        then = standing.own_standing(stored["file_status"], record.digest, "", self.earlier(record.uid))
+        return then.status == "accepted"
 
     @cached_property
     def reanchored(self) -> set[str]:
@@ -63,12 +63,12 @@ class Baseline:
         store = self._repository.store_prefix
         return self._objects.children(self._commit, f"{store}/{name}") if store else {}
 
-    def _status(self, key: Key) -> str:
-        """As the record's file had it. Empty if it had none, or had ended and was in the archive."""
+    def _values(self, key: Key) -> Json:
+        """Empty if the record had no file, or had ended and was in the archive."""
         with suppress(Damaged):
             if (value := self._stored(key)) is not None:
-                return str(schema.read(key, value)["file_status"])
-        return ""
+                return schema.read(key, value)
+        return {}
 
     def _stored(self, key: Key) -> Any:
         folder, _, name = key.path.partition("/")

@@ -82,6 +82,7 @@ def _change(change: Change) -> Json:
         "change": change.fate.value,
         "before": str(change.before),
         "after": change.after and str(change.after),
+        "candidates": list(map(str, change.candidates)),
     }
 
 

@@ -69,8 +69,7 @@ class Ties:
         return [each.place if each.state in FOUND else None for each in found]
 
     def _has_just_ended(self, record: Record) -> bool:
-        """By a verdict. A record whose own end date has passed was meant to end."""
-        return record.status not in standing.OPEN and self._scene.baseline.was_in_force(record)
+        return not record.is_open and self._scene.baseline.was_in_force(record)
 
     @cached_property
     def _whereabouts(self) -> list[tuple[int, str, set[str]]]:

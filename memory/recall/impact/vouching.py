@@ -30,7 +30,7 @@ def confirmation(scene: Scene, record: Record, touches: list[Touch]) -> Confirma
     altered = [touch for touch in touches if touch.change.fate is not Fate.MOVED]
     if record.kind != "constraint" or record.status == "proposed" or not altered:
         return Confirmation.NOT_NEEDED
-    if record.status == "accepted":
+    if record.is_open:
         is_given = all(_is_vouched(scene, record, touch) for touch in altered)
     else:
         is_given = _was_ended_by_a_person(scene, record)
@@ -41,7 +41,7 @@ def remedy(record: Record) -> str:
     """What a person does about a constraint that needs it."""
     if record.status == "superseded":
         return "It was superseded without a person. Accept its successor with `sidegraph ratify --accept ID`."
-    if record.status != "accepted":
+    if not record.is_open:
         return f"It was ended without a person. Undo that in git, and run `sidegraph retire {record.uid}`."
     if record.orphaned:
         return f"Run `sidegraph retire {record.uid}`, or put it on other code with `sidegraph anchor`."

@@ -43,7 +43,8 @@ def sections(report: Json) -> dict[str, list[Json]]:
 def what_happened(change: Json, quote: Quote = one_line) -> str:
     before, after = quote(change["before"]), change["after"] and quote(change["after"])
     if change["change"] == "deleted":
-        return f"{before} was deleted"
+        tied = ", ".join(map(quote, change["candidates"]))
+        return f"{before} was deleted" + (f", or became one of {tied}" if tied else "")
     if change["change"] == "moved":
         return f"{before} moved to {after}, unchanged"
     return f"{before} changed" + (f", and moved to {after}" if after != before else "")

@@ -101,6 +101,13 @@ def test_code_is_followed_through_the_change(shop, files, expected, is_fine):
     assert passes(shop) == is_fine
 
 
+def test_where_code_went_is_not_guessed(shop):
+    rule(shop, RETRY)
+    shop.write({FILE: WITHOUT_RETRY, "a.py": RETRY_CODE, "b.py": RETRY_CODE})
+
+    assert "was deleted, or became one of a.py::retry, b.py::retry" in shop.command("impact")
+
+
 def test_constraints_on_callers_are_shown_and_do_not_fail_the_check(shop):
     shop.decide("Only advice", CHARGE)
     shop.decide("Calls nothing that changed", REFUND, kind="constraint")
@@ -202,6 +209,16 @@ def test_a_change_that_ends_its_constraint_needs_a_person_too(shop, how, by_pers
 
     assert uid in [each["id"] for each in report["records"]]
     assert report["unconfirmed"] == ([] if by_person else [uid])
+
+
+def test_an_end_date_excuses_a_constraint_only_if_the_base_had_it(shop):
+    uid = rule(shop, CHARGE)
+    file = f".sidegraph/decisions/{uid}.json"
+    record = json.loads((shop.root / file).read_text())
+    shop.commit({file: json.dumps(record | {"valid_to": record["valid_from"]})})
+    shop.commit({FILE: EDITED})
+
+    assert not passes(shop) and passes(shop, "HEAD^!")
 
 
 def test_a_constraint_that_comes_with_the_change_is_confirmed_by_its_review(shop):

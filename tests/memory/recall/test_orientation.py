@@ -161,6 +161,8 @@ def test_a_domain_keeps_its_code_when_a_folder_a_file_or_a_symbol_moves(town):
     assert sorted(bank["followed_paths"]) == ["ledger.py", "statements.py"]
     assert [town.tool("drill_down", domain_slug=slug)["record_ids"][0] for slug in ("mail", "bank")] == uids
     assert candidates(town)[1] == {} and town.status() == []
+    town.accept(mail["id"])
+    assert town.tool("sync_anchors")["empty_domains"] == []
 
 
 def test_code_that_moves_into_another_domain_belongs_to_that_one(town):

@@ -5,6 +5,8 @@ import pytest
 from memory.api.tools import TOOLS
 from memory.api.tools.registry import Call
 from memory.errors import InvalidInput
+from memory.graph import communities
+from memory.tasks.graph import refresh_graph
 from tests.support.checkout import AGENT, CENTS, CHARGE, MONEY
 
 
@@ -37,3 +39,10 @@ def test_a_hosted_repository_is_traced_surveyed_and_compared_with_its_branches(h
         ask(site, "explore_code", mode="impact")
     for mode, seed in (("dependents", CHARGE), ("overview", "")):
         assert "only the files" in ask(branch, "explore_code", mode=mode, seed=seed)["completeness"]["reason"]
+
+
+def test_the_refresh_job_finds_the_communities_ahead_of_any_request(hosted, monkeypatch):
+    refresh_graph(hosted.slug)
+    monkeypatch.delattr(communities, "levels")
+
+    assert ask(hosted.repository, "explore_code", mode="overview", form="full")["communities"]
