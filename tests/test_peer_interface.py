@@ -206,7 +206,8 @@ def test_results_have_the_peers_keys(shop):
     ask("sync_anchors", f"{SYNCED} stale_decisions(id title)")
     ask("verify_store", "clean violations")
     check = {"decision_id": uid, "checked_commit": shop.commit(), "rationale": "Read it."}
-    checked = f"id decision_id checked_commit required_files checked_files provenance(source author commit) cache_cleared redactions"
+    checked = "id decision_id checked_commit required_files checked_files cache_cleared redactions"
+    checked += " provenance(source author commit)"
     ask("record_drift_check", checked, files=["shop/payments.py", "shop/money.py"], **check)
     assert called == ARGUMENTS.keys()
 
