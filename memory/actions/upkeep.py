@@ -17,7 +17,7 @@ from memory.recall.domains import followed
 from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import find_project
-from memory.sync import anchors, freshness, hosted, inbound, memos, refreshes, tables
+from memory.sync import ahead, anchors, freshness, hosted, inbound, memos, refreshes, tables
 from memory.sync.code import Code
 
 
@@ -68,7 +68,8 @@ def refresh(repository: Repository) -> Json:
 
 
 def _refresh_checkout(repository: Repository) -> tuple[Code, int]:
-    freshness.catch_up(repository, everything=True)
+    with ahead.parsing_meanwhile(repository):
+        freshness.catch_up(repository, everything=True)
     code = anchors.listed(repository, everything=True)
     waiting = code.unindexed()
     if waiting:
