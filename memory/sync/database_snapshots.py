@@ -62,7 +62,7 @@ def take(reason: str) -> DatabaseSnapshot:
 
 def listed() -> list[DatabaseSnapshot]:
     """Of the database that is set now, newest first."""
-    found = ((file, _NAME.fullmatch(file.stem)) for file in sorted(_folder().glob("*"), reverse=True))
+    found = ((file, _NAME.fullmatch(file.stem)) for file in sorted(location().glob("*"), reverse=True))
     return [
         DatabaseSnapshot(file, datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC), name[2])
         for file, name in found
@@ -104,7 +104,7 @@ def holding(texts: Collection[str]) -> list[str]:
     return found
 
 
-def _folder() -> Path:
+def location() -> Path:
     name = names.slug_of(Path(connection.settings_dict["NAME"]).stem)
     return Path(settings.SIDEGRAPH_HOME, "snapshots", f"{connection.vendor}-{name}")
 
@@ -122,12 +122,12 @@ def _reporting(failure: str) -> Iterator[None]:
         yield
     except (OSError, DatabaseError, InterfaceError, sqlite3.Error, zipfile.BadZipFile) as error:
         cause = str(error).strip().partition("\n")[0]
-        fix = f"Check the database, and that {_folder()} can be written and has room."
+        fix = f"Check the database, and that {location()} can be written and has room."
         raise SidegraphError(f"{failure}: {cause}.", fix=fix) from None
 
 
 def _write(reason: str) -> DatabaseSnapshot:
-    folder, now, slug = _folder(), times.now(), names.slug_of(reason)[:_SLUG_CHARACTERS]
+    folder, now, slug = location(), times.now(), names.slug_of(reason)[:_SLUG_CHARACTERS]
     Path(settings.SIDEGRAPH_HOME).mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     suffix = "sqlite3" if connection.vendor == "sqlite" else "zip"

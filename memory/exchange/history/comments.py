@@ -1,6 +1,7 @@
 """Records from the comments that give a warning or a reason."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Generator
 from functools import cache
@@ -64,7 +65,7 @@ def find(code: Code, prefixes: Collection[str], left_out: Counter[str]) -> Gener
             found = candidates_in(code, path)
             scanned[path] = [candidate.comment for candidate in found]
             for better, candidate in enumerate(found):
-                key = "comment " + " ".join(re.findall(r"\w+", candidate.match.text.lower()))
+                key = _key(candidate.match.text)
                 copies.setdefault(key, []).append(candidate)
                 weights.setdefault(key, candidate.match.weight - better * _CROWDING)
 
@@ -81,6 +82,11 @@ def find(code: Code, prefixes: Collection[str], left_out: Counter[str]) -> Gener
             yield _lead(key, next(iter(placed.values())), list(placed))
         else:
             left_out["it is documentation, or inside a string"] += 1
+
+
+def _key(text: str) -> str:
+    """Its words alone, so that rewrapping it, or how an editor stores accents, makes no second record."""
+    return "comment " + " ".join(re.findall(r"\w+", unicodedata.normalize("NFC", text).lower()))
 
 
 def _place(code: Code, candidate: Candidate) -> Place | None:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from memory.errors import InvalidInput
 from memory.store import marker
+from memory.sync import database_snapshots
 from tests.support import services
 from tests.support.checkout import CHARGE
 from tests.support.installed import PROJECT
@@ -36,7 +38,6 @@ def test_a_migration_that_loses_data_is_undone(installed, server):
         (snapshot,) = installed.json("snapshot")
         assert Path(snapshot["path"]).stat().st_mode & 0o777 == 0o600
 
-        assert "--force" in installed.attempt("snapshot", "restore", snapshot["name"]).stderr
         assert "To undo this" in installed.run("snapshot", "restore", snapshot["name"], "--force")
 
         assert accounts_after("User.objects.create(username='next')") == ["zoë", "next"]
@@ -59,3 +60,13 @@ def test_without_a_snapshot_nothing_is_migrated_unless_that_is_switched_off(inst
     assert "was not migrated" in manage(installed, "migrate", "sessions", "zero").stderr and has_sessions()
     installed.env["SIDEGRAPH_DATABASE_SNAPSHOTS"] = "off"
     assert manage(installed, "migrate", "sessions", "zero").returncode == 0 and not has_sessions()
+
+
+def test_restoring_the_database_takes_force(shop, settings, tmp_path):
+    settings.SIDEGRAPH_HOME = tmp_path
+    folder = database_snapshots.location()
+    folder.mkdir(parents=True)
+    (folder / "database-20260102T030405.000000-by-hand.sqlite3").touch()
+
+    with pytest.raises(InvalidInput, match=r"go back to 2026-01-02 03:04 UTC.*--force"):
+        shop.command("snapshot", "restore", "database-2026")

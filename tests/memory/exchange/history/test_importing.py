@@ -46,10 +46,11 @@ def test_a_revert_becomes_a_proposed_gotcha_on_its_symbol_with_the_commits_as_ev
 
 def test_a_rejected_proposal_does_not_return(shop):
     revert(shop)
-    shop.commit({"shop/money.py": WARNED})
+    shop.commit({"shop/money.py": WARNED.replace("last", "caf\u00e9's")})
     for row in rows(shop, "--git", "--comments"):
         shop.reject(row["id"])
-    shop.commit({"shop/money.py": None, "shop/cash.py": "\n\n" + WARNED.replace("float, ", "float,\n    # ")})
+    rewrapped = WARNED.replace("float, ", "float,\n    # ").replace("last", "cafe\u0301's")
+    shop.commit({"shop/money.py": None, "shop/cash.py": "\n\n" + rewrapped})
 
     with shop.stays_untouched():
         again = rows(shop, "--git", "--comments")
