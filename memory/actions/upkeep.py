@@ -109,7 +109,9 @@ def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
         for state, written, path, name in unusual.values_list("state", "written", "path", "name")
     }
     orphans = records.rows(repository).in_force().filter(orphaned=True, type="decision").order_by("key")
-    domains = followed(code, list(Domain.objects.filter(repository=repository, status="accepted")))
+    domains = list(Domain.objects.filter(repository=repository, status="accepted"))
+    # Following can be slow, so it is left to the domains that seem empty.
+    emptied = followed(code, [domain for domain in domains if not any(map(domain.covers, code.tree.files))])
     return {
         "synced": force or versions != (repository.store_version, repository.tree_version),
         "from_version": before or None,
@@ -124,7 +126,7 @@ def sync_anchors(repository: Repository, *, force: bool = False) -> Json:
             {"id": uid, "title": title} for uid, title in orphans.values_list("uid", "title")
         ],
         "empty_domains": sorted(
-            domain.slug for domain in domains if not any(map(domain.covers, code.tree.files))
+            domain.slug for domain in emptied if not any(map(domain.covers, code.tree.files))
         ),
         "slug_conflicts": sorted(
             slug for slug, count in Counter(domain.slug for domain in domains).items() if count > 1

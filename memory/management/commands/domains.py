@@ -26,6 +26,7 @@ class Command(RepositoryVerb):
     example = "sidegraph domains bootstrap --paths src --dry-run"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", dest="list_as_json", help=SUPPRESS)
         choice = parser.add_subparsers(dest="action")
 
         def action(name: str, help: str) -> ArgumentParser:
@@ -59,7 +60,7 @@ class Command(RepositoryVerb):
 
     def _list(self, repository: Repository, options: dict[str, Any]) -> None:
         rows = domains.all_open(freshness.fresh(repository, everything=True))
-        if options.get("as_json"):
+        if options.get("as_json") or options["list_as_json"]:
             self.say_json({"domains": rows, "completeness": Window().completeness(len(rows), len(rows))})
             return
         for row in rows:

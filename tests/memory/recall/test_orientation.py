@@ -34,7 +34,7 @@ def candidates(town, **arguments):
 
 
 def domain(town, slug):
-    return next(row for row in town.json("domains", "list")["domains"] if row["slug"] == slug)
+    return next(row for row in town.json("domains")["domains"] if row["slug"] == slug)
 
 
 def test_orient_shows_communities_and_central_symbols(town):
