@@ -6,9 +6,11 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from memory.graph.files import folder_of
+from memory.graph.files import Groups, folder_of
 from memory.graph.fingerprints import Fingerprint
 from memory.graph.follow.snapshots import Code, Shelf, Working, file_name, suffix_of
 from memory.graph.places import Place, Target
@@ -124,14 +126,28 @@ def _of_symbol(code: Code) -> Imprint | None:
     return Imprint(own.kind, code.blob, code.fingerprint, text_hash(code), own.body, _bloom(names), near)
 
 
+class _Kin:
+    """A tree's files with one suffix. An import anchors thousands, and cannot list them anew for each."""
+
+    def __init__(self, tree: WorkingTree, suffix: str) -> None:
+        paths = [path for path in tree.files if path.endswith(suffix)]
+        self.groups = Groups(paths)
+        self.by_size: dict[int, list[str]] = {}
+        for path in paths if len(paths) <= COPY_SEARCH_FILES + 1 else ():
+            self.by_size.setdefault(_size(tree, path), []).append(path)
+
+
+_kin: WeakKeyDictionary[WorkingTree, dict[str, _Kin]] = WeakKeyDictionary()
+
+
 def _of_file(tree: WorkingTree, file: Code) -> Imprint:
-    path = file.place.path
-    folder, name, suffix = folder_of(path), file_name(path), suffix_of(path)
-    alike = [other for other in tree.files if other.endswith(suffix) and other != path]
-    peers = {other for other in alike if folder_of(other) == folder or file_name(other) == name}
-    size = _size(tree, path)
-    if len(alike) <= COPY_SEARCH_FILES:
-        peers |= {ANYWHERE, *(other for other in alike if _size(tree, other) == size)}
+    path, suffix = file.place.path, suffix_of(file.place.path)
+    known = _kin.setdefault(tree, {})
+    kin = known[suffix] = known.get(suffix) or _Kin(tree, suffix)
+    peers = {*kin.groups.by_folder.get(folder_of(path), ()), *kin.groups.by_name.get(file_name(path), ())}
+    if kin.by_size:
+        peers |= {ANYWHERE, *kin.by_size.get(_size(tree, path), ())}
+    peers.discard(path)
     return Imprint(FILE, file.blob, file.fingerprint, beside=_bloom(peers))
 
 
@@ -161,11 +177,18 @@ def _size(tree: WorkingTree, path: str) -> int:
 
 def _bloom(names: Collection[str]) -> str:
     size = min(max(len(names) * _BITS_PER_NAME // 8, _FEWEST_BYTES), _MOST_BYTES)
-    bits = bytearray(size - size % 3)  # So that base64 needs no padding.
+    size -= size % 3  # So that base64 needs no padding.
+    bits, full = 0, (1 << size * 8) - 1
     for name in names:
-        for bit in _probes(name, len(bits)):
-            bits[bit // 8] |= 1 << bit % 8
-    return base64.urlsafe_b64encode(bits).decode()
+        bits |= _mask(name, size)
+        if bits == full:
+            break
+    return base64.urlsafe_b64encode(bits.to_bytes(size, "little")).decode()
+
+
+@lru_cache(maxsize=16_384)
+def _mask(name: str, size: int) -> int:
+    return sum({1 << bit for bit in _probes(name, size)})
 
 
 def _probes(name: str, size: int) -> list[int]:
