@@ -1,7 +1,6 @@
 """Times `import --docs` on made-up ADRs: a usual number of them, and ten times as many."""
 
 import argparse
-import json
 
 from tests.benchmarks.measuring import clone_of, report, seconds
 
@@ -35,10 +34,10 @@ def measure(repository, count):
             code = f"def rule_{number}():\n    return {number}\n"
             checkout.write({f"made-up/adr/{number:05}-rule.md": text, f"rules/rule_{number}.py": code})
         checkout.commit()
-        checkout.sidegraph("init", "--no-hooks")
+        checkout.run("init", "--no-hooks")
 
         def bring(outcome):
-            answer = json.loads(checkout.sidegraph("import", "--docs", "made-up/adr", "--json").stdout)
+            answer = checkout.json("import", "--docs", "made-up/adr")
             assert answer["counts"][outcome] == count, answer["counts"]
 
         return seconds(lambda: bring("new")), seconds(lambda: bring("unchanged"))
@@ -47,7 +46,7 @@ def measure(repository, count):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", help="any clone; it is not changed")
-    parser.add_argument("--documents", type=int, default=200)
+    parser.add_argument("--documents", type=int, default=100)
     options = parser.parse_args()
     usual, tenfold = (measure(options.repository, options.documents * times) for times in (1, 10))
     rows = []

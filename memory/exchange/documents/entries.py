@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from functools import cached_property
@@ -142,11 +142,12 @@ def pair(entries: list[Entry], earlier: Earlier, root: Path) -> None:
     for path, found in left.items():
         by_digest[found.document.get("digest")].append(path)
         by_title[found.record.title].append(path)
-    for clue in (
+    clues: tuple[Callable[[Entry], list[str]], ...] = (
         lambda entry: by_digest[entry.digest],
         lambda entry: past.lives[entry.path].former_paths if entry.path in past.lives else [],
         lambda entry: by_title[entry.contents.title] if len(by_title[entry.contents.title]) == 1 else [],
-    ):
+    )
+    for clue in clues:
         for entry in strangers:
             if not entry.earlier and (path := next((each for each in clue(entry) if each in left), "")):
                 entry.earlier = left.pop(path)

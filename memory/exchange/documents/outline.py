@@ -21,7 +21,7 @@ _NEXT_FIELD = re.compile(
 )
 _COMMENT = re.compile(r"(`+)[^`\n]*\1|<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"^<h([1-6])\b[^>\n]*>(.*)</h\1>[ \t]*$", re.MULTILINE | re.IGNORECASE)
-_TIGHT_HEADING = re.compile(r"^(#{1,6})\u00a0?([^\s#].*)")
+_TIGHT_HEADING = re.compile(r"^(#{1,6})([^\s#].*)")
 
 
 @dataclass

@@ -38,8 +38,10 @@ class Parts:
             return None
         first = sections[0]
         is_above_all = all(other.level > first.level for other in sections[1:])
-        if first.role and not (first.lead and (is_above_all or first.role is Role.CHOICE)):
-            return first if is_above_all and len(sections) > 1 and first.role in PROSE else None
+        # A title may be any word, even `History`, but then everything else is under it.
+        if first.role:
+            is_over_others = is_above_all and len(sections) > 1 and first.role is not Role.TITLE
+            return first if is_over_others or (first.lead and first.role in (*PROSE, Role.TITLE)) else None
         # `# Architecture Decision Record`, and under it the title proper.
         if len(sections) > 1 and not titles.cleaned(first.title, None) and not sections[1].role:
             return sections[1]

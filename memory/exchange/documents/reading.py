@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from memory.exchange.documents import dates, exported, profiles, statuses, titles
+from memory.exchange.documents import dates, exported, front_matter, profiles, statuses, titles
 from memory.exchange.documents.document import Document, Skipped
 from memory.exchange.documents.outline import outline_of, plain
 from memory.exchange.documents.parts import Parts
@@ -41,6 +41,7 @@ _NOTHING = re.compile(
     r"|n a|na|none|nil|null|no|nothing|not applicable|aucune?|keine?|ningun[oa]|tbd|(?:adr )?[xn]+"
 )
 _TITLE_STATUS = re.compile(r"^\[([^\[\]]{4,60})\]\s*|\s*[\[(]([^\[\]()]{4,60})[\])]$")
+_MOST_PARTS = 1000
 
 
 def markup_of(path: str) -> str:
@@ -53,15 +54,20 @@ def is_in_collection(path: str) -> bool:
 
 def read(path: str, text: str, profile: profiles.Profile = profiles.PROFILES[profiles.DEFAULT]) -> Document:
     """Raises Skipped."""
-    text = re.sub(r"\r+\n?", "\n", text)
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
     if not text.strip():
         raise Skipped("it is empty")
     if has_markers(text) and "```" not in text and re.search(r"(?m)^<{7} ", text):
         raise Skipped("it holds git's conflict markers; resolve them")
+    if found := re.match(r"<!-- sidegraph-adr:v\d+ id=(\S+)", text):
+        raise Skipped(f"the peer exported it from a record, {echo(found[1], 40)}; import that store's JSONL")
     if document := exported.read(path, text):
         return document
     profile = profiles.for_path(path, profile)
-    parts = Parts(outline_of(_as_markdown(path, text)), profile)
+    outline = outline_of(_as_markdown(path, text.replace("\u00a0", " ")))
+    if len(outline.sections) + len(outline.fields) > _MOST_PARTS:
+        raise Skipped(f"it has more than the limit of {_MOST_PARTS:,} headings and labels")
+    parts = Parts(outline, profile)
     title, marked = _title(path, parts)
     _refuse_template(path, title, parts)
     _refuse_other_pages(path, parts, profile)
@@ -182,7 +188,7 @@ def _read_standing(document: Document, parts: Parts, marked: str, *, is_decided:
         folder = statuses.standing_of(posixpath.basename(posixpath.dirname(document.path)).rstrip("s"))
         is_folder_telling = folder.status and "-" not in posixpath.basename(posixpath.dirname(document.path))
         status = folder.status if is_folder_telling else "accepted" if is_decided else ""
-        if "true" in str(parts.outline.front.get("draft", "")).lower():
+        if front_matter.as_text(parts.outline.front.get("draft")).lower() == "true":
             status = "proposed"
 
     # A banner under the title, a field or a link can end a document whose status was never changed.

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from docutils import frontend, nodes, utils
@@ -50,6 +50,7 @@ class _Writer:
         return "\n\n".join(filter(None, (self.block(child, depth) for child in children)))
 
     def block(self, node: Any, depth: int) -> str:
+        inside = partial(self.blocks, node.children, depth)
         match node:
             case nodes.section():
                 return self.blocks(node.children, depth + 1)
@@ -71,10 +72,10 @@ class _Writer:
             case nodes.table():
                 return self.table(node, depth)
             case nodes.Admonition():
-                return textwrap.indent(self.blocks(node.children, depth), "> ", lambda _: True)
+                return textwrap.indent(inside(), "> ", lambda _: True)
             case nodes.TextElement() | nodes.Text():
                 return re.sub(r"(?m)^(?=#|```|~~~|[-=]+$)", r"\\", self.inline(node))
-        return self.blocks(node.children, depth)
+        return inside()
 
     def table(self, node: Any, depth: int) -> str:
         rows = [

@@ -144,7 +144,7 @@ def _statements(markdown: str) -> Iterator[str]:
     for line in markdown.split("\n"):
         text = _MARKER.sub("", line).strip()
         is_item = line.strip(" >") != text
-        is_wrapped |= is_long and text[:1].islower()
+        is_wrapped |= (is_long and text[:1].islower()) or text.startswith(("and ", "but ", "or "))
         is_long = len(text) > 60
         if text and lines and ((is_wrapped and not is_item) or (is_list_next and is_item)):
             lines[-1] += f" {text}"

@@ -48,7 +48,8 @@ class Command(FirstDayVerb):
         add("--resume", action="store_true", help="has no effect: every run goes on from the last")
 
     def handle(self, *args: Any, root: Path | None = None, **options: Any) -> None:
-        super().handle(*args, **options | ({"repo": root} if root else {}))
+        options["repo"] = root or options["repo"]
+        super().handle(*args, **options)
 
     def open(self, folder: Path, store: str) -> Repository:
         return self.open_or_create(folder, store)

@@ -17,7 +17,8 @@ from tests.support.checkout import AGENT, CENTS, CHARGE, SHOP, Checkout
 PIECES = (
     *("plain words", "naïve ≤ 5", "\n", "\n\n", " ", "    ", "# ", "## Decision Outcome", "### Consequences"),
     *("---", "===", "```", "````text verbatim", "~~~", "<!--", "-->", "<script>", "![a](http://example.com/a)"),
-    *("[a]: b", "* ", "> ", "1. ", "\\", "`a<b>`", "status: rejected", "&amp;", "_", "|", "<<<<<<< a", "\t", "'", '"'),
+    *("[a]: b", "* ", "> ", "1. ", "\\", "`a<b>`", "status: rejected", "&amp;", "_", "|", "<<<<<<< a"),
+    *("\t", "'", '"'),
 )  # fmt: skip
 
 

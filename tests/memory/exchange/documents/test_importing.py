@@ -94,7 +94,7 @@ def test_each_edit_supersedes_the_last_even_a_return_to_old_words(shop):
     "said",
     [
         ("Proposed", "Accepted", "Deprecated", "Accepted", "Proposed"),
-        ("Proposed", "Rejected", "Proposed", "Superseded", "Deprecated"),
+        ("Proposed", "Rejected", "Proposed", "Superseded", "Accepted"),
     ],
 )
 def test_the_record_follows_its_documents_status(shop, said):

@@ -17,32 +17,45 @@ RST_BODY = "Context\n-------\n\nOrders pile up.\n\nDecision\n--------\n\nWe queu
 DIALECTS = [
     ("md", adr("7. Use a queue", "Rejected")),
     ("md", adr("7. Use a queue", "Rejected").replace("\n", "\r\n")),
+    ("md", adr("7. Use a queue", "Rejected").replace("\n", "\r").replace(" ", "\u00a0")),
     ("md", adr("ADR-0007: Use a queue", "**REJECTED**").replace("## ", "#### 1.2 ")),
     ("md", adr("7. Use a queue", "Rejected").replace("## ", "##")),
     ("md", adr("7. Use a queue", "Rejected").replace("## ", "# ")),
     ("md", f"# Use a queue\n\n* Status: rejected <!-- optional -->\n* Date: 2021-03-04\n\n{BODY}"),
     ("md", f"---\nStatus: rejected\ndate: 2021-03-04\n---\n# Use a queue\n\n{BODY}"),
-    ("md", f"---\ntitle: 'ADR007: Use a queue'\nstatus: [rejected]\ndate: 2021-03-04T23:00:00-08:00\n---\n{BODY}"),
+    ("md", "---\ntitle: 'ADR007: Use a queue'\nstatus: [rejected]\n"
+     f"date: 2021-03-04T23:00:00-08:00\n---\n{BODY}"),
     ("md", f'+++\ntitle = "Use a queue"\nstatus = "rejected"\ndate = 2021-03-04\n+++\n{BODY}'),
     ("md", f"# [ADR 7] Use a queue\n\n**Status:** ❌ Rejected · **Date:** 4 March 2021\n\n{BODY}"),
     ("md", f"# Use a queue\n\n> **Status**: Rejected\n> **Date**: March 4th, 2021\n\n{BODY}"),
     ("md", f"# Use a queue\n\nStatus: Rejected\nDate: 2021/03/04\n---\n\n{BODY}"),
     ("md", f"# Use a queue\n\n| | |\n|-|-|\n| Date | 04.03.2021 |\n| **Status** | Rejected |\n\n{BODY}"),
     ("md", f"# Use a queue\n\n| Status | Date |\n|-|-|\n| Rejected | 2021-03-04 |\n\n{BODY}"),
-    ("md", f"# Use a queue\n\n<table><tr><th>Status</th><td>Rejected (2021-03-04)</td></tr></table>\n\n{BODY}"),
-    ("md", f"Use a queue\n===\n\n## Status: Rejected\n\n## Changelog\n\n- 2022-01-01: Typo\n- 2021-03-04: Draft\n\n{BODY}"),
-    ("md", f"# ADR 7\n\n## Title\n\nUse a queue\n\n## Date\n\n2021-03-04\n\n{BODY}\n## Status\n\n    Rejected\n"),
-    ("md", "# Use a queue\n\n- Status: rejected\n- Date: 2021-03-04\n- Context: Orders pile up.\n- Decision: We queue them.\n"),
-    ("md", "# Use a queue\n\nDate: 2021-03-04\n\n**Status**\n\nRejected\n\n**Context**\n\nOrders pile up.\n\n**Decision**\n\nWe queue them.\n"),
-    ("md", "# Use a queue\n\nDate : 4 mars 2021\n\n## Statut\n\nRejetée\n\n## Contexte\n\nOrders pile up.\n\n## Décision\n\nWe queue them.\n"),
-    ("md", "# Use a queue\n\nDatum: 4. März 2021\n\n## Status\n\nAbgelehnt\n\n## Kontext\n\nOrders pile up.\n\n## Entscheidung\n\nWe queue them.\n"),
-    ("md", "# Use a queue\n\nFecha: 4 de marzo de 2021\n\n## Estado\n\nRechazada\n\n## Contexto\n\nOrders pile up.\n\n## Decisión\n\nWe queue them.\n"),
-    ("rst", f".. _queue:\n\n7. Use a queue\n##############\n\nStatus\n------\n\n**Rejected** *2021-03-04*\n\n{RST_BODY}"),
+    ("md", "# Use a queue\n\n"
+     f"<table><tr><th>Status</th><td>Rejected (2021-03-04)</td></tr></table>\n\n{BODY}"),
+    ("md", "Use a queue\n===\n\n## Status: Rejected\n\n## Changelog\n\n- 2022-01-01: Typo\n"
+     f"- 2021-03-04: Draft\n\n{BODY}"),
+    ("md", f"# ADR 7\n\n## Title\n\nUse a queue\n\n## Date\n\n2021-03-04\n\n{BODY}\n## Status\n\n"
+     "    Rejected\n"),
+    ("md", "# Use a queue\n\n- Status: rejected\n- Date: 2021-03-04\n- Context: Orders pile up.\n"
+     "- Decision: We queue them.\n"),
+    ("md", "# Use a queue\n\nDate: 2021-03-04\n\n**Status**\n\nRejected\n\n**Context**\n\n"
+     "Orders pile up.\n\n**Decision**\n\nWe queue them.\n"),
+    ("md", "# Use a queue\n\nDate : 4 mars 2021\n\n## Statut\n\nRejetée\n\n## Contexte\n\n"
+     "Orders pile up.\n\n## Décision\n\nWe queue them.\n"),
+    ("md", "# Use a queue\n\nDatum: 4. März 2021\n\n## Status\n\nAbgelehnt\n\n## Kontext\n\n"
+     "Orders pile up.\n\n## Entscheidung\n\nWe queue them.\n"),
+    ("md", "# Use a queue\n\nFecha: 4 de marzo de 2021\n\n## Estado\n\nRechazada\n\n## Contexto\n\n"
+     "Orders pile up.\n\n## Decisión\n\nWe queue them.\n"),
+    ("rst", ".. _queue:\n\n7. Use a queue\n##############\n\nStatus\n------\n\n"
+     f"**Rejected** *2021-03-04*\n\n{RST_BODY}"),
     ("rst", f"===========\nUse a queue\n===========\n\n:Status: Rejected\n:Date: 2021-03-04\n\n{RST_BODY}"),
     ("rst", f"Use a queue\n===========\n\nDate: 2021-03-04\n\nStatus\n  Rejected\n\n{RST_BODY}"),
     ("adoc", f"= ADR-007 - Use a queue\n:status: rejected\n:revdate: 2021-03-04\n\n{ADOC_BODY}"),
-    ("adoc", f"= 7. Use a queue\nThe team\nv1, 2021-03-04\n\n// Status: accepted\n== Status\n\n*Rejected*\n\n{ADOC_BODY}"),
-    ("adoc", f'= Use a queue\n\n[cols="1h,3"]\n|===\n|Status\n|Rejected\n\n|Date\n|2021-03-04\n|===\n\n{ADOC_BODY}'),
+    ("adoc", "= 7. Use a queue\nThe team\nv1, 2021-03-04\n\n// Status: accepted\n== Status\n\n"
+     f"*Rejected*\n\n{ADOC_BODY}"),
+    ("adoc", '= Use a queue\n\n[cols="1h,3"]\n|===\n|Status\n|Rejected\n\n|Date\n|2021-03-04\n'
+     f'|===\n\n{ADOC_BODY}'),
     ("adoc", f"= Use a queue\n\nStatus:: Rejected\nDate:: 2021-03-04\n\n{ADOC_BODY}"),
 ]  # fmt: skip
 
@@ -58,7 +71,8 @@ def test_every_dialect_gives_the_same_decision(suffix, text):
 
 STATUSES = {
     "accepted": [
-        *("Approved.", "✅ ACCEPTED", "Acceptée le 4 mars 2021", "Angenommen", "Aprobado", "Partly superseded"),
+        *("Approved.", "✅ ACCEPTED", "Acceptée le 4 mars 2021", "Angenommen", "Aprobado"),
+        "Partly superseded",
         "Accepted\n\nAmended by [9. Help](0009-help.md)",
         "Accepted, partially superseded by ADR-9",
         "Accepted; section 3 is superseded by ADR-9",
@@ -83,7 +97,7 @@ STATUSES = {
         "Accepted if the trial goes well",
         "Proposed (accepted once merged)",
         "Provisional\n\nImplemented by: https://example.com/pull/4",
-        "Proposed\n\nA simpler way is described in [the next record](0008-a-simpler-way.md)\nand implemented.",
+        "Proposed\n\nA simpler way is in [the next record](0008-a-simpler-way.md)\nand implemented.",
     ],
     "rejected": ["Declined", "Not accepted", "Withdrawn by its author", "Proposed\n\nRejected"],
     "deprecated": ["Obsolete", "deprecated, no-longer-relevant", "Reverted by #12", "Accepted\n\nDeprecated"],
@@ -137,6 +151,7 @@ def test_a_status_is_found_wherever_it_is_the_documents_own(text, status):
         ("2FA for everyone", "2FA for everyone"),
         ("Decision: use etcd", "use etcd"),
         ("Project templates", "Project templates"),
+        ("7. State", "State"),
         ("ADR-0007", "Queue"),
     ],
 )
@@ -257,7 +272,9 @@ def test_alternatives_after_the_decision_are_rejected_even_if_it_names_one():
         ("README.md", adr("How we decide"), "index"),
         ("0000-log.md", "# Log\n\n* [One](0001-a.md)\n* [Two](0002-b.md)\n", "index"),
         ("glossary.md", "# Glossary\n\n## Cart\n\nWhat a customer fills.\n", "no decision"),
+        ("A1.md", f"<!-- sidegraph-adr:v1 id=A1 number=1 -->\n{adr('A')}", "the peer exported it"),
         ("0001-a.md", " \n", "empty"),
+        pytest.param("0001-a.md", "## Decision\n" * 1001, "limit of 1,000 headings", id="endless"),
         ("0001-a.md", adr("A", choice="<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> other"), "conflict"),
     ],
 )
@@ -273,7 +290,8 @@ def test_a_decision_may_be_about_templates_or_be_its_folders_readme():
 
 def test_restructuredtext_reads_no_other_file_and_keeps_sphinx_markup(tmp_path):
     (tmp_path / "other.txt").write_text("Private words.")
-    more = f"\nSee :class:`~shop.Cart`.\n\n.. include:: {tmp_path}/other.txt\n\n.. code-block:: py\n   :caption: A\n\n   x = 1\n"
+    more = f"\nSee :class:`~shop.Cart`.\n\n.. include:: {tmp_path}/other.txt\n\n.. code-block:: py\n"
+    more += "   :caption: A\n\n   x = 1\n"
 
     document = read(f"Use a queue\n===========\n\n{RST_BODY}{more}", "0001-a.rst")
 
