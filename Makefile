@@ -41,8 +41,8 @@ bench: .venv/.installed-dev $(PEER)/graphify
 	$(BIN)/python -m tests.benchmarks.versus "$(REPO)" --peer "$(PEER)"
 
 bench-all: bench
-	for name in scale store following pages load; do $(BIN)/python -m tests.benchmarks.$$name "$(REPO)" || exit; done
-	for name in importing exporting; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
+	for name in scale store following explore pages load; do $(BIN)/python -m tests.benchmarks.$$name "$(REPO)" || exit; done
+	for name in importing history exporting; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 # The peer's commands have our names, and it needs Python 3.13, so it gets an environment of its own.
 .peer/bin/graphify:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import django
 
-from sidegraph_site.clients.launcher import VERBS
+from sidegraph_site.clients.launcher import VERBS, command_name
 
 DOCS = Path(__file__).parents[1] / "docs"
 MADE = "<!-- `make docs` writes this page from the code. -->"
@@ -15,8 +15,8 @@ COMMANDS = f"""{MADE}
 
 Each is `sidegraph VERB`, from any folder of a repository, and also `manage.py VERB`. But for those of a
 [team site](team.md), each takes `--repo PATH` (default: the current folder) and `--db DIR` (the store).
-`init`, `mcp`, `ratify`, `sync`, `doctor`, `verify`, `stats`, `blame`, `compact` and `prepare-commit-msg` are
-also installed as `sidegraph-VERB`, the peer's names.
+The verbs that the peer has are also installed under its names, as `sidegraph-VERB`. `manage.py migrate` is
+Django's own, and ours is `manage.py migrate_store`.
 
 Results go to stdout; progress and errors go to stderr. The exit status is 0 for success, 1 for an error
 and 2 for a bad flag, unless the verb says otherwise. No command asks a question without a terminal.
@@ -39,7 +39,9 @@ def table(header, rows):
 def option_row(action):
     value = "|".join(action.choices or ()) or action.metavar or action.dest.upper()
     value = "" if action.nargs == 0 else value if isinstance(value, str) else " ".join(value)
-    spelled = " ".join(filter(None, (*action.option_strings, value))) + ("…" if action.nargs == "+" else "")
+    spelled = " ".join(filter(None, (*action.option_strings, value))) + (
+        "…" if action.nargs in ("+", "*") else ""
+    )
     return f"**`{spelled}`**" if action.required else f"`{spelled}`", action.help or ""
 
 
@@ -60,7 +62,7 @@ def commands_page():
 
     parts = [COMMANDS]
     for verb in VERBS:
-        name = verb.replace("-", "_")
+        name = command_name(verb)
         command = load_command_class(get_commands()[name], name)
         parts += [f"## {verb}\n", f"{command.help}\n", f"```sh\n{command.example}\n```\n"]
         parts += argument_tables(verb, command.create_parser("sidegraph", verb))
@@ -74,7 +76,11 @@ def argument_row(name, schema, required):
         kind = "{" + ", ".join(inner["properties"]) + "}"
     default = f" Default: `{str(schema['default']).lower()}`." if schema.get("default") else ""
     shown = f"**`{name}`**" if required else f"`{name}`"
-    return shown, f"list of {kind}" if "items" in schema else kind, schema["description"] + default
+    return (
+        shown,
+        f"list of {kind}" if "items" in schema else kind,
+        (schema.get("description", "") + default).strip(),
+    )
 
 
 def tools_page():

@@ -207,7 +207,7 @@ def test_results_have_the_peers_keys(shop):
     ask("verify_store", "clean violations")
     check = {"decision_id": uid, "checked_commit": shop.commit(), "rationale": "Read it."}
     checked = "id decision_id checked_commit required_files checked_files cache_cleared redactions"
-    checked += " provenance(source author commit)"
+    checked += f" {PROVENANCE}"
     ask("record_drift_check", checked, files=["shop/payments.py", "shop/money.py"], **check)
     assert called == ARGUMENTS.keys()
 

@@ -18,6 +18,8 @@ from memory.sync import freshness
 from memory.sync.code import Code
 
 GLANCE_SECONDS = 0.5
+# `init` also runs in each new clone. A team with this many records is past its first day, and need not wait.
+ESTABLISHED_RECORDS = 200
 
 
 class Offer(NamedTuple):
@@ -36,6 +38,8 @@ def offers(repository: Repository, by: Actor) -> Iterator[Offer]:
         take = partial(_import_documents, repository, folder, by)
         found = f"Found {counted(count, 'decision document')} in {one_line(folder)}."
         yield Offer(found, f"Import {'it' if count == 1 else 'them'}?", one_line(command), take)
+    if records.rows(repository).count() >= ESTABLISHED_RECORDS:
+        return
     code = freshness.fresh(repository)
     for source, count_in, flag, noun, what in (
         (reverts.SOURCE, _count_reverts, "--git", "revert", "a reason"),

@@ -163,6 +163,11 @@ def usage() -> str:
     return f"usage: sidegraph VERB [options]\n\n{verbs}\n\n`sidegraph VERB --help` describes one."
 
 
+def command_name(verb: str) -> str:
+    """`manage.py migrate` is Django's own."""
+    return "migrate_store" if verb == "migrate" else verb.replace("-", "_")
+
+
 def _run(verb: str, arguments: list[str]) -> None:
     if verb in _WITHOUT_DJANGO:
         from importlib import import_module
@@ -177,8 +182,7 @@ def _run(verb: str, arguments: list[str]) -> None:
     from django.core.management import get_commands, load_command_class
 
     django.setup()
-    # `manage.py migrate` is Django's own.
-    name = "migrate_store" if verb == "migrate" else verb.replace("-", "_")
+    name = command_name(verb)
     load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
 
 

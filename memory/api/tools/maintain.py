@@ -9,6 +9,7 @@ from memory.errors import Conflict, InvalidInput
 from memory.models import Role
 from memory.recall import records
 from memory.recall.refs import Ref, inside
+from memory.store import schema
 from memory.store.encoding import Json
 from memory.sync import freshness
 
@@ -124,7 +125,8 @@ def record_drift_check(
         "checked_commit": code.head,
         "required_files": required,
         "checked_files": checked,
-        "provenance": {"source": "agent", "author": call.by.name or None, "commit": code.head},
+        "provenance": dict.fromkeys(schema.PROVENANCE)
+        | {"source": "agent", "author": call.by.name or None, "commit": code.head},
         "cache_cleared": outcome.status == "done",
         **results.told(call.repository, outcome),
     }

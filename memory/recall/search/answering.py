@@ -55,7 +55,7 @@ def search(
     _check(query)
     moment = moment_of(repository, at) if at.strip() else None
     code, gathered = freshness.fresh(repository), _Gathered()
-    scope = Scope(repository, filters)
+    scope = Scope(code, filters)
     own = _gather(gathered, scope, query, moment, "", by_meaning=by_meaning)
     # A record edited in place is noticed only when its file is looked at.
     best = window.of(sorted(gathered.hits, key=_order))
@@ -66,8 +66,7 @@ def search(
     for member in members:
         try:
             if member.repository:
-                freshness.fresh(member.repository, everything=True)
-                other = Scope(member.repository, filters)
+                other = Scope(freshness.fresh(member.repository, everything=True), filters)
                 _gather(gathered, other, query, _there(moment), member.name, by_meaning=by_meaning)
         except SidegraphError as error:
             member.problem = str(error)

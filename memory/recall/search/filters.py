@@ -12,10 +12,12 @@ from memory import limits
 from memory.errors import InvalidInput, NotFound
 from memory.models import Anchor, Binding, Domain, Repository, SearchEntry
 from memory.recall import records, refs
+from memory.recall.domains import followed
 from memory.recall.text import echo, some_of
 from memory.store import schema
 from memory.store.encoding import storable
 from memory.store.standing import OPEN, Trust
+from memory.sync.code import Code
 
 KINDS = (*schema.KINDS, "fact")
 ANY_STATUS = "any"
@@ -50,13 +52,14 @@ class Filters:
 class Scope:
     """The filters as one repository reads them."""
 
-    def __init__(self, repository: Repository, filters: Filters) -> None:
+    def __init__(self, code: Code, filters: Filters) -> None:
+        repository = code.repository
         self.repository, self.filters = repository, filters
         self._paths = [_inside(repository, path) for path in filters.paths]
         self._domains = _domain_and_below(repository, filters.domain) if filters.domain.strip() else []
         self._domain_paths = [
             path
-            for domain in self._domains
+            for domain in followed(code, self._domains)
             for path in (*domain.path_prefixes, *(seed["file_path"] for seed in domain.seed_anchors))
             if path
         ]

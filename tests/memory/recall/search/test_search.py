@@ -112,6 +112,10 @@ def test_filters(shop):
     assert only(paths=["deploy"]) == ["deploy", "proposed"]
     assert only(paths=["shop/pay"]) == only(paths=["Deploy"]) == []
     assert only(domain="money") == ["cents"]
+    shop.commit()
+    shop.git("mv", "shop/money.py", "shop/coins.py")
+    shop.commit()
+    assert only(domain="money") == ["cents"]
     assert [each["title"] for each in shop.json("search", "lock", "--trusted-only")["results"]] == [
         "Lock in deploy"
     ]
