@@ -1,5 +1,6 @@
 """AsciiDoc as Markdown. Python has no maintained parser for it, so this reads its blocks itself."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -25,7 +26,11 @@ def as_markdown(text: str) -> str:
     body = "\n".join(reader.blocks())
     settings = {name: front_matter.as_text(value) for name, value in front.items()} | reader.attributes
     settings = {re.sub(r"^(?:page-|adr-|rev|doc)", "", name): value for name, value in settings.items()}
-    lines = (f"{name}: {value}" for name, value in settings.items() if role_of(name))
+    lines = (
+        f"{name}: {json.dumps(value, ensure_ascii=False)}"
+        for name, value in settings.items()
+        if role_of(name)
+    )
     return "\n".join(("---", *lines, "---", body))
 
 

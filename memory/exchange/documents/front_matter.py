@@ -33,6 +33,7 @@ def _parsed(block: str) -> dict[str, Any]:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, list):
+    """To YAML, a template's blank such as `{proposed | accepted}` is a table with one key."""
+    if isinstance(value, list | dict):
         return ", ".join(item for item in value if isinstance(item, str))
     return value if isinstance(value, str) else ""

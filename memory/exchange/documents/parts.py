@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from memory.exchange.documents import front_matter, options, titles
+from memory.exchange.documents import front_matter, options, statuses, titles
 from memory.exchange.documents.outline import Field, Outline, Section
 from memory.exchange.documents.profiles import Profile
 from memory.exchange.documents.vocabulary import PROSE, Role, bare_label, role_of
@@ -44,7 +44,8 @@ class Parts:
             return first if is_over_others or (first.lead and first.role in (*PROSE, Role.TITLE)) else None
         # `# Architecture Decision Record`, and under it the title proper.
         if len(sections) > 1 and not titles.cleaned(first.title, None) and not sections[1].role:
-            return sections[1]
+            is_one_of_many = any(other.level == sections[1].level > first.level for other in sections[2:])
+            return first if is_one_of_many else sections[1]
         return first
 
     def _first_body_heading(self) -> int:
@@ -62,6 +63,10 @@ class Parts:
                 # Unless the decision itself is filed under the options.
                 return section.role is Role.CHOICE and outer is section.parent and outer.role in _WEIGHING
             if outer.role in PROSE:
+                if section.role is Role.STATUS:
+                    said = f"{section.lead}\n{self._statement(section)}"
+                    is_alone = sum(other.role is Role.STATUS for other in self.outline.sections) == 1
+                    return is_alone and bool(statuses.standing_of(said, is_prose=True).status)
                 if outer.role is Role.CONTEXT and section.role is Role.CHOICE:
                     return not any(
                         other.role is Role.CHOICE and other.level < section.level
@@ -100,9 +105,12 @@ class Parts:
             for each in found
             if each.line < self.head_end or any(start <= each.line < end for start, end in spans)
         ]
-        return own or [each for each in found if len(found) == 1 and self._is_in_footer(each.line)]
+        return own or [each for each in found if len(found) == 1 and self._is_about_the_whole(each.line)]
 
-    def _is_in_footer(self, line: int) -> bool:
+    def _is_about_the_whole(self, line: int) -> bool:
+        """It is in the footer, or right under the heading of the decision."""
+        if any(each.body <= line < min(each.own_end, each.body + 6) for each in self.sections[Role.CHOICE]):
+            return True
         if any(each.start <= line < each.end for role in _WEIGHING for each in self.sections[role]):
             return False
         return sum(bool(text.strip()) for text in self.outline.lines[line:]) <= 5

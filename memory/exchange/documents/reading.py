@@ -146,6 +146,7 @@ def _refuse_template(path: str, title: str, parts: Parts) -> None:
         or (re.fullmatch(_TEMPLATE, folder) and titles.number_of(path) is None)
         or re.match(r"(?:adr )?(?:x{3,}|n{3,}|yyyy)", folded(titles.stem_of(path)))
         or (_TEMPLATE_NAME.fullmatch(folded(title)) and not titles.number_of(path))
+        or (re.match(r"(?:adr )?(?:x{3,}|n{3,})\b", folded(title)) and not titles.number_of(path))
         or _STAND_IN_TITLE.fullmatch(folded(title))
         or _PLACEHOLDER.fullmatch(title)
         or title in ("NUMBER. TITLE", "TITLE")

@@ -42,8 +42,8 @@ _TURNED_DOWN = (
 # Of folded text. The first that matches the whole of it counts.
 _PATTERNS = {
     Role.TITLE: r"title|titre|titel|titulo",
-    Role.STATUS: r"(?:(?:adr|decision|current|document) )?(?:status|state)(?: history| and date| date)?"
-    r"|statut|etat|zustand|entscheidungsstatus|estado|estatus|(?:statut|estado) (?:de la decision|actue?a?l)",
+    Role.STATUS: r"(?:(?:adr|decision|current|document) )?status(?: history| and date| date)?|state"
+    r"|statut|etat|zustand|entscheidungsstatus|estado|estatus|(?:statut|estado) de la decision",
     Role.DATE: r"(?:(?:decision|creation|adr|acceptance|approval|original) )?date|decided(?: on| at)?"
     r"|date (?:of (?:the )?decision|decided|accepted|approved|created|proposed)"
     r"|date de (?:la )?(?:decision|creation)"

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from memory import system
-from memory.api.local import LocalClient
 from memory.errors import InvalidInput, NotFound
 from memory.exchange.documents import finding, importing, profiles
 from memory.exchange.documents.entries import Settings
 from memory.exchange.report import Outcome, Report, Row
 from memory.management.first_day import FirstDayVerb
 from memory.models import Repository
+from memory.recall.context import task_context
 from memory.recall.text import counted, echo, one_line
 from memory.store import encoding
 from memory.store.encoding import Damaged
@@ -85,11 +85,9 @@ class Command(FirstDayVerb):
         if report:
             _write_report(report, outcome)
         if options["task"]:
-            seed = str(self.ref(repository, options["task"]))
-            reply = LocalClient(repository.root_path, via="script", store=repository.store).call(
-                "get_task_context", {"entities": [seed]}
-            )
-            self.say(f"\nAn agent that works on {echo(seed)} is told:\n\n{reply.error or reply.text}")
+            seed = self.ref(repository, options["task"])
+            told = task_context(repository, [seed], route="command")
+            self.say(f"\nAn agent that works on {echo(seed)} is told:\n\n{told}")
         self._tell_of_host(repository, options["host"], options["codex_config"])
         return _UNFINISHED if answers is None else None
 

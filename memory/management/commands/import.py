@@ -1,10 +1,11 @@
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from memory.errors import InvalidInput
 from memory.exchange import history, jsonl
 from memory.exchange.documents import profiles
+from memory.management.arguments import whole_number
 from memory.management.base import add_json_flag
 from memory.management.first_day import FirstDayVerb
 from memory.models import Repository
@@ -12,12 +13,6 @@ from memory.store import schema
 
 _SHORTEST_SECTION = 200
 _FOR_DOCUMENTS = {"profile": "--profile", "section_limit": "--section-limit", "any_doc": "--any-doc"}
-
-
-def _count(text: str) -> int:
-    if not text.strip().isdecimal():
-        raise ArgumentTypeError("give a whole number, 0 or more")
-    return int(text)
 
 
 class Command(FirstDayVerb):
@@ -37,7 +32,7 @@ class Command(FirstDayVerb):
         )
         history.add_arguments(parser)
         add("--dry-run", action="store_true", help="print the same table, and write nothing")
-        add("--limit", type=_count, metavar="N", help="write at most this many records")
+        add("--limit", type=whole_number, metavar="N", help="write at most this many records")
         add(
             "--path",
             action="append",
@@ -54,7 +49,12 @@ class Command(FirstDayVerb):
             metavar="NAME",
             help=f"the documents' tool: {', '.join(profiles.PROFILES)}",
         )
-        add("--section-limit", type=_count, metavar="N", help="cut each text of a document to N characters")
+        add(
+            "--section-limit",
+            type=whole_number,
+            metavar="N",
+            help="cut each text of a document to N characters",
+        )
         add(
             "--any-doc",
             action="store_true",

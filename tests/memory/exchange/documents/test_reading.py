@@ -123,6 +123,10 @@ def test_a_status_means_what_a_reader_takes_it_to(status, said):
         (f"# Use Redis\n\n{BODY}", "accepted"),
         ("# Use Redis\n\n## Context\n\nSlow.\n\n## Decision\n\nTBD\n", "proposed"),
         ("# Use Redis\n\n## Context\n\nSlow.\n\n## Preferred option\n\nRedis.\n", "proposed"),
+        (f"# Use Redis\n\n{BODY}\n### Status\n\nProposed.\n", "proposed"),
+        (f"# Use Redis\n\n{BODY}\nStatus: rejected\n\n## Notes\n" + "\nMore.\n" * 9, "rejected"),
+        (f"---\nstatus: {{proposed | accepted}}\n---\n# Use Redis\n\n{BODY}", "proposed"),
+        (f"# Use Redis\n\n## Current state\n\nDeprecated.\n\n{BODY}", "accepted"),
         (f"# Use Redis (deprecated)\n\n{BODY}", "deprecated"),
         (f"# Use Redis\n\n> **Note:** superseded by [the next](0008-x.md).\n\n{BODY}", "superseded"),
         (f"# Use Redis\n\nDeprecated clients need a cache.\n\n{BODY}", "accepted"),
@@ -157,6 +161,10 @@ def test_a_status_is_found_wherever_it_is_the_documents_own(text, status):
 )
 def test_a_title_loses_its_number_and_nothing_else(heading, title):
     assert read(adr(heading)).title == title
+
+
+def test_under_a_heading_that_is_no_title_the_first_section_is_none_either():
+    assert read(f"# Shop - Architecture Decision Record\n\n## What\n\nOrders.\n\n{BODY}").title == "Queue"
 
 
 def test_front_matter_that_is_not_yaml_is_still_read():
@@ -269,6 +277,7 @@ def test_alternatives_after_the_decision_are_rejected_even_if_it_names_one():
         ("SHOP-ADR-0000-template.md", adr("Use a queue"), "template"),
         ("blank.md", adr("{short title of the problem}"), "template"),
         ("blank.md", adr("Say what it is", "Proposed | Accepted | Rejected"), "template"),
+        ("adr.md", adr("ADR-XXX - What it is about"), "template"),
         ("README.md", adr("How we decide"), "index"),
         ("0000-log.md", "# Log\n\n* [One](0001-a.md)\n* [Two](0002-b.md)\n", "index"),
         ("glossary.md", "# Glossary\n\n## Cart\n\nWhat a customer fills.\n", "no decision"),
