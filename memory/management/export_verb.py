@@ -1,5 +1,6 @@
 """What the verbs that export share: their flags, and saying what was written."""
 
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
@@ -76,6 +77,10 @@ class ExportVerb(RepositoryVerb):
         if out == STANDARD_OUTPUT:
             self._print_exactly(text)
             return 0
+        if out.endswith(("/", os.sep)):
+            raise InvalidInput(
+                f"The {kind} export is one file, not a folder.", fix="Give --out a file's name."
+            )
         file = self.place(repository, out)
         changes = destination.write_file(file, text, kind=kind, dry_run=options["dry_run"])
         return self.report(changes, file, **options)

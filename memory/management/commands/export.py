@@ -77,7 +77,7 @@ class Command(ExportVerb):
                 raise InvalidInput(f"The {format} export is several files.", fix="Give --out FOLDER.")
             files = _FOLDERS[format](self.select(repository, audience))
             return self.write_folder(repository, files, kind=format, out=out, **options)
-        out = STANDARD_OUTPUT if out is None else out
+        out = STANDARD_OUTPUT if out in (None, "/dev/stdout") else str(out)
         if out == STANDARD_OUTPUT and (options["dry_run"] or options["as_json"]):
             raise InvalidInput("--dry-run and --json list changes to files.", fix="Give --out FILE.")
         text = (

@@ -146,3 +146,9 @@ def test_an_edited_note_is_kept_and_the_exit_status_says_so(shop, tmp_path):
 def test_nothing_is_exported_into_the_store_or_git(shop, out):
     with pytest.raises(InvalidInput, match="inside the store or git"):
         shop.command("export", "json", "--out", str(shop.root / out))
+
+
+def test_one_file_goes_to_standard_output_and_not_into_a_folder(shop, tmp_path):
+    assert shop.command("export", "csv", "--out", "/dev/stdout").startswith('"id","type"')
+    with pytest.raises(InvalidInput, match="one file, not a folder"):
+        shop.command("export", "csv", "--out", f"{tmp_path}/new/")
