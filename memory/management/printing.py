@@ -78,16 +78,8 @@ def _anchor(anchor: Json) -> str:
 
 
 def _event(event: Json) -> str:
-    what = " ".join(
-        filter(
-            None,
-            (
-                event["type"],
-                *map(event.get, ("verdict", "other", "due")),
-                "verdict" not in event and event.get("action"),
-            ),
-        )
-    )
+    told = (event.get("verdict") or event.get("action"), event.get("other"), event.get("due"))
+    what = " ".join(filter(None, (event["type"], *told)))
     who = f"{event['by'] or 'someone'} ({event['via']})" if event["via"] else event["by"] or "someone"
     return one_line(
         f"{event['at'][:16]} {what} by {who}" + (f": {event['reason']}" if event["reason"] else "")

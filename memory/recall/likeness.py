@@ -25,8 +25,9 @@ class Gist(NamedTuple):
     def of(cls, title: str, choice: str, rejected: str) -> "Gist":
         advice = f"{title}\n{choice}"[:4000]
         numbers = frozenset(_NUMBER.findall(advice))
-        texts = (_subject(text) for text in (advice, title, rejected))
-        return cls(*texts, is_negative=bool(_NEGATION.search(title)), numbers=numbers)
+        return cls(
+            _subject(advice), _subject(title), _subject(rejected), bool(_NEGATION.search(title)), numbers
+        )
 
 
 class Likeness(NamedTuple):

@@ -30,7 +30,7 @@ class Member:
 
 def members(repository: Repository, visible: Any = None) -> list[Member]:
     """For a caller over HTTP, `visible` has the repositories that they may see, and no other is opened."""
-    found = []
+    found: list[Member] = []
     for name, path in policy_of(repository).workspace:
         member = Member(echo(name))
         root = Path(os.path.realpath(repository.root_path / os.path.expanduser(path)))  # noqa: PTH111

@@ -69,8 +69,8 @@ def _result(record: Json) -> str:
     ]
     lines = [
         one_line(record.get("choice") or record["source"], 200),
-        "repository" in record and one_line(f"in the repository {record['repository']}"),
-        places and one_line(f"on {', '.join(places)}", 200),
+        one_line(f"in the repository {record['repository']}") if "repository" in record else "",
+        one_line(f"on {', '.join(places)}", 200) if places else "",
         record.get("contest"),
         *(f"against {printing.row(rival)}" for rival in record.get("contested_by", ())),
     ]

@@ -37,7 +37,8 @@ def section(
 ) -> str:
     if trusted_only:
         return f"{HEADING}\nLeft out, since only reviewed records were asked for."
-    shared, told, cut = own_seeds(seeds, members), [], 0
+    shared, cut = own_seeds(seeds, members), 0
+    told: list[str] = []
     for member in members:
         prefix = f"{member.name}:"
         named = [

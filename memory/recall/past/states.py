@@ -75,7 +75,7 @@ class Past:
             if filed := self._filed(record, family, events):
                 own = known.get(uid, [])
                 # Anchors that were added since have changed the digest that a review of that time names.
-                seen = [] if record.edited else [event.details.get("digest") for event in own]
+                seen = [] if record.edited else [event.details.get("digest", "") for event in own]
                 state = standings[uid] = standing.own_standing(
                     filed[0], record.digest, record.provenance["source"], own, equal_digests=seen
                 )

@@ -11,7 +11,9 @@ from memory.store.standing import TRUST_WEIGHTS
 
 def best_keys(repositories: Iterable[Repository], query: str, rows: Any) -> tuple[list[str], list[str]]:
     """Of any status, best first; and what a reader must know about the list. The mirror is taken as it is."""
-    scores, notes, is_cut = {}, [], False
+    scores: dict[str, float] = {}
+    notes: list[str] = []
+    is_cut = False
     for repository in repositories:
         own = rows.filter(repository=repository).select_related(None).prefetch_related(None)
         ranked = ranking.rank(repository, query[: limits.QUERY_CHARACTERS], own)

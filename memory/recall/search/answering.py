@@ -121,7 +121,9 @@ def _gather(
         with as_of(repository, moment) as past:
             found = past.records(found)
             gathered.notes += [] if source else [past.note]
-    relevance, served, ended = dict(ranked.found), [], []
+    relevance = dict(ranked.found)
+    served: list[Record] = []
+    ended: list[Record] = []
     for record in found:
         record.trust = Trust.EXTERNAL if source else record.trust
         if not filters.trust or record.trust in filters.trust:
