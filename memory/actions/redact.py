@@ -207,6 +207,8 @@ def _carry_reviews(repository: Repository, before: Ratifiable, by: Actor, *, is_
     accepts = [review for review in last if review.details["verdict"] == "accept"]
     # None has this very digest where a merge brought twin entities.
     reviews = [review for review in accepts if review.details.get("digest") == before.digest] or accepts
+    if before.trust == standing.Trust.EXTERNAL:  # Renewing a review from elsewhere must not make it ours.
+        reviews = [review._replace(by_person=False) for review in reviews]
     renewable = [review for review in reviews if is_by_rule or by.is_person or not review.by_person]
     with writing(repository, by, f"Renew the review of {before.uid}") as change:
         for review in renewable:

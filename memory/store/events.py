@@ -67,6 +67,8 @@ def read(fields: Fields) -> Json:
         "detached": [_anchor_key(Fields(entry, "an anchor")) for entry in fields.items("detached")],
     }
     event_type = fields.filled("type").strip().lower()[:40]
+    if event_type == EventType.VERIFIED:
+        raise Damaged("a drift check belongs in `verifications`")
     if event_type == EventType.REVIEWED:
         details["verdict"] = fields.choice("verdict", ("accept", "reject"))
     if event_type == EventType.AUDIENCE:

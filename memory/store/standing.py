@@ -128,7 +128,7 @@ def own_standing(
     standing = Standing(file_status, _trust_of_origin(source, events))
     if not (events or clash):
         return standing
-    foreign = {uid for event in events if event.type == EventType.IMPORTED for uid in _known_to(event)}
+    foreign = _foreign(events)
     reviews = last_reviews(events)
     current = [review for review in reviews if review.details.get("digest") in (digest, *equal_digests)]
     # A verdict on a branch's proposal arrives as an event alone, and the branch may have reworded it since.
@@ -156,8 +156,10 @@ def own_standing(
     return standing
 
 
-def _known_to(event: Happening) -> list[str]:
-    return list(event.details.get("after", ()))
+def _foreign(events: Sequence[Happening]) -> set[str]:
+    """The events that came with the record from elsewhere."""
+    imports = (event for event in events if event.type == EventType.IMPORTED)
+    return {uid for event in imports for uid in event.details.get("after", ())}
 
 
 def _trust_of_origin(source: str, events: Sequence[Happening]) -> str:
@@ -182,8 +184,12 @@ def _apply_verdicts(
     """An event lands before the record's file changes, and can arrive without it, so it decides too."""
     retirements = _unanswered(events, EventType.RETIRED)
     # An agent cannot retire what a person has accepted, so it did that on a branch that did not know.
-    is_vouched = any(review.by_person for review in accepts)
-    if any(event.by_person or not is_vouched for event in retirements):
+    # A person elsewhere binds only the agents there.
+    vouching, foreign = {review.id for review in accepts if review.by_person}, _foreign(events)
+    if any(
+        event.by_person or not (vouching if event.id in foreign else vouching - foreign)
+        for event in retirements
+    ):
         is_replaced = any(event.details.get("action") == SUPERSEDE for event in retirements)
         standing.status = "superseded" if is_replaced else "deprecated"
     elif opposed or (accepts and (rejected or retirements)):
