@@ -37,7 +37,7 @@ def table(header, rows):
 
 
 def option_row(action):
-    value = "|".join(action.choices or ()) or action.metavar or action.dest.upper()
+    value = "|".join(map(str, action.choices or ())) or action.metavar or action.dest.upper()
     value = "" if action.nargs == 0 else value if isinstance(value, str) else " ".join(value)
     spelled = " ".join(filter(None, (*action.option_strings, value))) + (
         "…" if action.nargs in ("+", "*") else ""
