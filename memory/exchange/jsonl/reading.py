@@ -13,7 +13,6 @@ from memory.exchange.jsonl.tidying import VERIFICATION_FIELDS, tidy
 from memory.recall.text import counted, echo
 from memory.store import encoding
 from memory.store.encoding import Damaged, Json
-from memory.store.events import EventType
 from memory.store.fields import Fields
 from memory.store.layout import Folder, Key
 
@@ -158,8 +157,6 @@ def _faults(bundle: Bundle) -> Iterator[str]:
             yield f"the event {event['id']} is about another record, {event['record_id']}"
         if not _EVENT_ID.fullmatch(event["id"]):
             yield f"the event id {event['id']} is not a ULID"
-        if event["type"] == EventType.VERIFIED:
-            yield f"the event {event['id']} belongs in `verifications`"
     for check in bundle.verifications:
         if check["decision_id"] != bundle.id:
             yield f"the verification {check['id']} is about another record, {check['decision_id']}"
