@@ -7,6 +7,7 @@ from datetime import datetime
 from memory.actions import succession
 from memory.actions.binding import Binder
 from memory.actions.contents import Contents
+from memory.actions.review_events import events_of
 from memory.models import Record
 from memory.recall.refs import Resolution
 from memory.store import schema, times
@@ -59,16 +60,19 @@ def derive(change: Change, code: Code, new: Derived, git: Json, *, is_named_by_s
         binder.label(label)
     binder.finish()
     is_derived = new.status != "proposed" and not new.is_external
-    change.append(
-        EventType.CAPTURED, new.id, git=git, anchors=binder.entries, derived=is_derived, document=new.document
-    )
-    if new.is_external:
+    # The id follows from the document, so the events of an import that was stopped are this record's.
+    left = {event.type: event.details for event in events_of(change, new.id)}
+    told = {"anchors": binder.entries, "derived": is_derived, "document": new.document}
+    if _gist(left.get(EventType.CAPTURED, {})) != _gist(told):
+        change.append(EventType.CAPTURED, new.id, by=None, git=git, **told)
+    if new.is_external and EventType.IMPORTED not in left:
         change.append(EventType.IMPORTED, new.id)
     status = new.status
     if status == "superseded" and not is_named_by_successor:
         # The peer demands a successor of a superseded record, and a record names only one predecessor.
         status = "deprecated"
-        change.append(EventType.RETIRED, new.id, action=SUPERSEDE, successor=new.successor)
+        if EventType.RETIRED not in left:
+            change.append(EventType.RETIRED, new.id, action=SUPERSEDE, successor=new.successor)
     valid_to = new.valid_to if status in OPEN else new.valid_to or new.valid_from
     file = new.contents.fields | {
         "id": new.id,
@@ -82,6 +86,21 @@ def derive(change: Change, code: Code, new: Derived, git: Json, *, is_named_by_s
         "provenance": dict.fromkeys(schema.PROVENANCE) | {"source": SOURCE, "ref": new.path},
     }
     change.create(Key(Folder.DECISIONS, new.id), file)
+
+
+def _gist(captured: Json) -> tuple[object, ...]:
+    anchors = [(entry["written"], entry.get("fingerprint")) for entry in captured.get("anchors", ())]
+    return anchors, bool(captured.get("derived")), captured.get("document")
+
+
+def finish(change: Change, record: Record, *, is_named_by_successor: bool) -> None:
+    """Write into its file the ending that an import was stopped short of. The peer reads only that."""
+    if record.file_status not in OPEN or record.contested or change.by.proposes_only:
+        return
+    if is_named_by_successor and (record.status == "superseded" or not record.is_open):
+        succession.give_way(change, record)
+    elif record.status not in OPEN:
+        succession.end(change, record, "rejected" if record.file_status == "proposed" else "deprecated")
 
 
 def end(change: Change, ending: Ending, *, is_named_by_successor: bool) -> None:

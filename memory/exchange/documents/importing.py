@@ -22,6 +22,7 @@ from memory.recall.text import counted, some_of
 from memory.store import config, digests
 from memory.store.encoding import storable
 from memory.store.events import Actor
+from memory.store.standing import OPEN
 from memory.sync import anchors, freshness
 from memory.sync.code import Code
 from memory.sync.writing import Change, writing
@@ -62,7 +63,7 @@ def import_documents(
             repository, by, f"Import {counted(len(entries), 'document')}", retry_key=retry_key
         ) as change:
             plan, earlier = _plan(code, entries, settings)
-            _write(change, code, plan)
+            _write(change, code, plan, entries)
     report.rows = sorted([*report.rows, *(_row(each, plan) for each in entries)], key=lambda row: row.source)
     report.notes += _notes(entries, earlier)
     return report
@@ -110,7 +111,7 @@ def _plan(code: Code, entries: list[Entry], settings: Settings) -> tuple[Plan, E
     return plan, earlier
 
 
-def _write(change: Change, code: Code, plan: Plan) -> None:
+def _write(change: Change, code: Code, plan: Plan, entries: list[Entry]) -> None:
     git = observed(change.repository) if plan.new else {}
     # The list of uncommitted files would be repeated in each event, and says nothing about a document.
     git = {name: value for name, value in git.items() if name not in ("dirty_files", "diffstat")}
@@ -120,6 +121,9 @@ def _write(change: Change, code: Code, plan: Plan) -> None:
             deriving.derive(change, code, new, git, is_named_by_successor=plan.is_named_by_successor(new.id))
     for uid, ending in plan.endings.items():
         deriving.end(change, ending, is_named_by_successor=plan.is_named_by_successor(uid))
+    for head in (entry.earlier.head for entry in entries if entry.earlier and entry.status not in OPEN):
+        if head.uid not in plan.endings:
+            deriving.finish(change, head, is_named_by_successor=plan.is_named_by_successor(head.uid))
 
 
 def _row(entry: Entry, plan: Plan) -> Row:

@@ -71,6 +71,7 @@ def read(path: str, text: str, profile: profiles.Profile = profiles.PROFILES[pro
     title, marked = _title(path, parts)
     _refuse_template(path, title, parts)
     _refuse_other_pages(path, parts, profile)
+    title = titles.from_name(path) if _is_stand_in(title) else title
 
     decided = parts.text(Role.CHOICE)
     introduction, context = parts.introduction(), parts.text(Role.CONTEXT)
@@ -93,7 +94,8 @@ def read(path: str, text: str, profile: profiles.Profile = profiles.PROFILES[pro
         else "adr",
         mentions=parts.outline.mentions,
     )
-    is_decided = not _UNDECIDED.match(re.sub(r"^chosen option ?", "", folded(decided[:200])))
+    outcome = re.sub(r"^chosen option ?", "", folded(decided[:200]))
+    is_decided = not (_UNDECIDED.match(outcome) or _is_blank(decided))
     _read_standing(document, parts, marked, is_decided=is_decided)
     if profile.only_proposes and document.status == "accepted":
         document.status = "proposed"
@@ -134,25 +136,38 @@ def _title(path: str, parts: Parts) -> tuple[str, str]:
     return titles.from_name(path), ""
 
 
-def _refuse_template(path: str, title: str, parts: Parts) -> None:
-    """By its name or its blanks. A decision about templates is no template."""
-    folder = folded(posixpath.basename(posixpath.dirname(path)))
-    said = next(iter(parts.values(Role.STATUS)), "")
-    choice = re.sub(r"^[^:\n]{0,20}:\s*[\"“]?", "", parts.text(Role.CHOICE))
-    blank = _PLACEHOLDER.match(choice)
-    if (
-        _TEMPLATE_NAME.fullmatch(folded(titles.stem_of(path)))
-        or re.search(rf"\b0+ {_TEMPLATE}$", folded(titles.stem_of(path)))
-        or (re.fullmatch(_TEMPLATE, folder) and titles.number_of(path) is None)
-        or re.match(r"(?:adr )?(?:x{3,}|n{3,}|yyyy)", folded(titles.stem_of(path)))
-        or (_TEMPLATE_NAME.fullmatch(folded(title)) and not titles.number_of(path))
-        or (re.match(r"(?:adr )?(?:x{3,}|n{3,})\b", folded(title)) and not titles.number_of(path))
-        or _STAND_IN_TITLE.fullmatch(folded(title))
+def _is_stand_in(title: str) -> bool:
+    return bool(
+        _STAND_IN_TITLE.fullmatch(folded(title))
         or _PLACEHOLDER.fullmatch(title)
-        or title in ("NUMBER. TITLE", "TITLE")
-        or (statuses.is_menu(said) and not statuses.standing_of(said).status and not titles.number_of(path))
-        or (blank and choice[blank.end() :][:1] in '"”' and re.search(r"(?i)option 1\W$|descri", blank[0]))
-    ):
+        or re.match(r"(?:adr )?(?:x{3,}|n{3,})\b|number title$", folded(title))
+    )
+
+
+def _is_blank(choice: str) -> bool:
+    return bool(
+        re.match(r'(?i)(?:[^:\n]{0,20}:\s*)?["“]?[\[{][^\]}]*(?:option 1|descri[^\]}]*)[\]}](?!\()', choice)
+    )
+
+
+def _refuse_template(path: str, title: str, parts: Parts) -> None:
+    """By its name or its blanks. A numbered copy that someone has dated or given a status is a decision."""
+    name, folder = folded(titles.stem_of(path)), folded(posixpath.basename(posixpath.dirname(path)))
+    number, said = titles.number_of(path), next(iter(parts.values(Role.STATUS)), "")
+    has_status = bool(statuses.standing_of(said).status)
+    is_begun = bool(number) and (has_status or any(map(dates.find, parts.values(Role.DATE))))
+    is_named_so = (
+        _TEMPLATE_NAME.fullmatch(name)
+        or re.search(rf"\b0+ {_TEMPLATE}$|^(?:adr )?(?:x{{3,}}|n{{3,}}|yyyy)", name)
+        or (number is None and re.fullmatch(_TEMPLATE, folder))
+        or (not number and _TEMPLATE_NAME.fullmatch(folded(title)))
+    )
+    has_blanks = (
+        _is_stand_in(title)
+        or _is_blank(parts.text(Role.CHOICE))
+        or (not number and statuses.is_menu(said) and not has_status)
+    )
+    if is_named_so or (has_blanks and not is_begun):
         raise Skipped("it is a template")
 
 

@@ -292,6 +292,11 @@ def test_what_is_no_decision_is_skipped_with_the_reason(name, text, reason):
         read(text, name)
 
 
+def test_a_decision_with_a_blank_left_from_its_template_still_arrives():
+    assert read(adr("{short title of the problem}")).title == "Queue"
+    assert read(adr("Use a queue", "Draft", 'Chosen option: "{title of option 1}"')).status == "proposed"
+
+
 def test_a_decision_may_be_about_templates_or_be_its_folders_readme():
     assert read(adr("Use a template engine"), "0003-use-a-template-engine.md").status == "accepted"
     assert read(adr("Use a queue"), "0004-queue/README.md").title == "Use a queue"
