@@ -13,6 +13,7 @@ from memory.models import Anchor, Binding, Event, Record, Repository, StoreProbl
 from memory.recall.text import echo
 from memory.store import config, names, schema, times
 from memory.store.encoding import Json
+from memory.store.events import EventType
 from memory.store.layout import ID
 from memory.store.secrets import redacted
 from memory.sync import anchors as anchoring
@@ -78,12 +79,19 @@ def in_full(code: Code, record: Record) -> Json:
                     }
     evidence = Record.objects.filter(supported__decision=record).order_by("key")
     events = Event.objects.filter(repository=repository, record_id=record.uid)
+    successors = set(rows(repository).filter(supersedes=record.uid).values_list("uid", flat=True))
+    # One document can replace several, and `supersedes` names only one.
+    successors.update(
+        each.details["successor"]
+        for each in events
+        if each.type == EventType.RETIRED and "successor" in each.details
+    )
     labels = Binding.objects.filter(record=record, tier__lt=schema.CODE_TIER)
     return record_object(record, anchors) | {
         "anchors": details,
         "labels": sorted(set(labels.values_list("entity__canonical_name", flat=True))),
         "evidence": record_objects(evidence),
-        "superseded_by": sorted(rows(repository).filter(supersedes=record.uid).values_list("uid", flat=True)),
+        "superseded_by": sorted(successors),
         "events": [event_object(event) for event in sorted(events, key=lambda event: event.uid)],
     }
 

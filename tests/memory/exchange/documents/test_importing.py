@@ -136,8 +136,9 @@ def test_one_document_may_replace_several_and_a_loop_is_cut(shop):
     files = {A: adr("Cron"), B: adr("Queue"), C: adr("Stream", "Accepted, supersedes ADR-1 and ADR-2")}
     loop = {"0004-x.md": adr("X", "Superseded by ADR-5"), "0005-y.md": adr("Y", "Superseded by ADR-4")}
 
-    bring(shop, files | loop)
+    rows = bring(shop, files | loop)
 
+    assert [shop.show(rows[old]["id"])["superseded_by"] for old in (A, B)] == [[rows[C]["id"]]] * 2
     assert [title for title, status in statuses(shop) if status != "superseded"] == ["Stream"]
 
 
