@@ -1,4 +1,4 @@
-"""What differs between operating systems: folders, locks, and how a changed file is noticed.
+"""What differs between operating systems: folders, locks, processes, and how a changed file is noticed.
 
 The tool hook imports this before every tool call, so it avoids `pathlib`, `typing` and `threading`.
 """
@@ -15,15 +15,23 @@ from memory.errors import LockHeld
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from pathlib import Path
+    from subprocess import Popen
+    from typing import Any
 
 # How long this process waits for a lock. A hook, which must not keep its host waiting, lowers it.
 LOCK_PATIENCE_SECONDS = 120.0
 MISSING = "missing"
 # Never equal to a real stamp, so the file is read again next time.
 UNSETTLED = ""
+# Elsewhere there is no fork, or the system's own libraries do not survive one.
+FORKS_SAFELY = sys.platform == "linux"
+# For `os.open`: a named pipe must not hang the reader, and Windows must not change line ends.
+READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 
+_SET_PARENT_DEATH_SIGNAL = 1
 _SECOND = 1_000_000_000
 _held: set[tuple[int, str]] = set()  # Each folder with the thread that holds it.
 
@@ -31,6 +39,18 @@ if sys.platform == "win32":
     import hashlib
     import msvcrt
     import tempfile
+
+    OWN_GROUP: dict[str, Any] = {"creationflags": 0x200}  # CREATE_NEW_PROCESS_GROUP
+    STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
+
+    def kill_group(child: Popen[bytes]) -> None:
+        child.kill()
+
+    def leave_group() -> None:
+        """Windows gives a process its group when it starts, for good."""
+
+    def unprivileged_user() -> tuple[int, int] | None:
+        return None
 
     def _open_lock(folder: str) -> int:
         name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]
@@ -51,6 +71,29 @@ if sys.platform == "win32":
 
 else:
     import fcntl
+
+    # For `Popen`: no terminal to prompt on, out of reach of Ctrl-C, and one group for `kill_group` to end.
+    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+    STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+
+    def kill_group(child: Popen[bytes]) -> None:
+        """End a child that was started with OWN_GROUP, and whatever it started. Raises OSError."""
+        import signal
+
+        os.killpg(child.pid, signal.SIGKILL)
+
+    def leave_group() -> None:
+        with suppress(OSError):
+            os.setsid()
+
+    def unprivileged_user() -> tuple[int, int] | None:
+        """For root, the user and group under which to run a server that refuses root. Else None."""
+        if os.geteuid() != 0:
+            return None
+        import pwd
+
+        user = pwd.getpwnam("nobody")
+        return user.pw_uid, user.pw_gid
 
     def _open_lock(folder: str) -> int:
         # Locking the folder itself leaves no file behind, and works where nothing can be written.
@@ -81,6 +124,30 @@ else:
             if (status := os.stat(folder)).st_mtime_ns == moment:
                 return stamp_of(status)
         return UNSETTLED
+
+
+def ending_with_parent(stop_signal: int) -> Callable[[], object] | None:
+    """A `preexec_fn` with which, on Linux, even a parent that is killed leaves no child behind."""
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_SET_PARENT_DEATH_SIGNAL, int(stop_signal))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def has_desktop() -> bool:
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def descriptors_folder() -> str | None:
+    """Where another process can open this one's files by number, if the system has such a place."""
+    folder = f"/proc/{os.getpid()}/fd"
+    return folder if os.path.isdir(folder) else None
 
 
 def home_folder() -> str:

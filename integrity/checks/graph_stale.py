@@ -65,7 +65,8 @@ def _lag(inspection: Inspection, graph: Graph, head: str) -> Json:
     except GitError as error:
         raise CannotTell(f"{graph.file} cannot be compared with HEAD. {echo(error, 200)}") from None
     held, suffixes = set(graph.files), {PurePosixPath(path).suffix for path in graph.files} - {""}
-    not_code = (f"{inspection.store_path()}/", f"{os.path.relpath(graph.file.parent, graph.project)}/")
+    output = os.path.relpath(graph.file.parent, graph.project).replace(os.sep, "/")
+    not_code = (f"{inspection.store_path()}/", f"{output}/")
     manifest = _manifest(graph)
     files = [
         path

@@ -22,6 +22,7 @@ from integrity.hosts import setup
 from integrity.hosts.catalog import EVERY_FILE, HOSTS, NAME, Host
 from integrity.hosts.draft import Draft
 from integrity.hosts.faults import Cure, Fault, faults_of, needs_the_path
+from memory import system
 
 
 @check("host-hooks-broken", where=Where.CHECKOUT)
@@ -43,7 +44,7 @@ def host_hooks_broken(inspection: Inspection) -> Problem | None:
 def _require_access(draft: Draft) -> None:
     for name in EVERY_FILE:
         try:
-            os.close(os.open(draft.root / name, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
+            os.close(os.open(draft.root / name, system.READ_FLAGS))
         except PermissionError:
             raise CannotTell(f"{name} cannot be read.") from None
         except OSError:

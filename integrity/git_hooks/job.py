@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
@@ -90,8 +90,7 @@ def _run(project: Project, *arguments: str, output: BinaryIO | int) -> int | Non
 
 def main() -> None:
     # Out of git's process group, so that a Ctrl-C meant for a later command does not reach it.
-    with suppress(AttributeError, OSError):
-        os.setsid()
+    system.leave_group()
     # git runs a hook at the top of the checkout that it is about.
     if layout := find_layout(Path()):
         refresh_in_turn(layout)

@@ -1,9 +1,10 @@
 """Using every core for a first run, as in CI, where nothing is remembered."""
 
-import sys
 import threading
 from collections.abc import Callable
 from typing import TypeVar
+
+from memory import system
 
 Result = TypeVar("Result")
 
@@ -14,7 +15,7 @@ _FEWEST_BATCHES = 4
 def in_parallel(work: Callable[[list[str]], dict[str, Result]], paths: list[str]) -> dict[str, Result]:
     """The results, if it pays and is safe to fork. Whatever is missing from them, the caller does itself."""
     batches = [paths[start : start + _FILES_IN_A_BATCH] for start in range(0, len(paths), _FILES_IN_A_BATCH)]
-    if len(batches) < _FEWEST_BATCHES or sys.platform != "linux" or threading.active_count() > 1:
+    if len(batches) < _FEWEST_BATCHES or not system.FORKS_SAFELY or threading.active_count() > 1:
         return {}
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from memory import system
 from memory.git import addresses, clones
 from memory.git.branches import LOCAL, ORIGIN
 from memory.git.layout import is_object_id
@@ -235,9 +236,8 @@ def _ssh_command(access: Access, files: ExitStack) -> str:
 @contextmanager
 def _private_file(text: str) -> Iterator[str]:
     """Where the system allows it the file has no name, so a worker that is killed leaves no key behind."""
-    descriptors = Path(f"/proc/{os.getpid()}/fd")
-    is_nameless = descriptors.is_dir()
-    with (tempfile.TemporaryFile if is_nameless else tempfile.NamedTemporaryFile)() as file:
+    descriptors = system.descriptors_folder()
+    with (tempfile.TemporaryFile if descriptors else tempfile.NamedTemporaryFile)() as file:
         file.write(f"{text.strip()}\n".encode())
         file.flush()
-        yield f"{descriptors}/{file.fileno()}" if is_nameless else file.name
+        yield f"{descriptors}/{file.fileno()}" if descriptors else file.name

@@ -4,14 +4,13 @@ There is no network either, but for `remotes`, which names the transports that i
 """
 
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from memory import system
 from memory.errors import SidegraphError
 from memory.git import config_files
 
@@ -110,7 +109,7 @@ class Process:
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL if quiet else subprocess.PIPE,
-                start_new_session=True,  # No terminal to prompt on, and one group to end.
+                **system.OWN_GROUP,
             )
         except (OSError, ValueError) as error:
             raise GitError(f"git could not be started: {error}.", fix="Check that it is on PATH.") from error
@@ -136,10 +135,7 @@ class Process:
         if self.child.poll() is not None:
             return
         with suppress(OSError):
-            if sys.platform == "win32":
-                self.child.kill()
-            else:
-                os.killpg(self.child.pid, signal.SIGKILL)
+            system.kill_group(self.child)
 
     def close(self) -> None:
         self.kill()

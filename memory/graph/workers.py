@@ -5,7 +5,6 @@ start from a daemonic Celery worker. A worker ends when its input closes, so non
 """
 
 import contextlib
-import os
 import pickle
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
+from memory import system
 from memory.graph.languages import REGISTRY
 from memory.graph.versions import package_folder
 
@@ -42,8 +42,7 @@ while True:
 
 
 def worker_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MAX_WORKERS)
+    return min(system.usable_cores(), MAX_WORKERS)
 
 
 def command() -> list[str]:

@@ -15,7 +15,7 @@ from memory.models import Repository
 from memory.sync import listing
 
 # A name that became a link or a pipe after it was checked is not followed, and not waited for.
-_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_FLAGS = system.READ_FLAGS | system.NO_FOLLOW
 
 
 def tracked(repository: Repository) -> Set[str]:

@@ -8,7 +8,7 @@ import stat
 from pathlib import Path
 from typing import Any, NoReturn
 
-from memory import limits
+from memory import limits, system
 
 Json = dict[str, Any]
 
@@ -30,9 +30,7 @@ def has_markers(text: str) -> bool:
 
 def read_bytes(path: str | Path, limit: int = limits.RECORD_FILE_BYTES) -> bytes:
     try:
-        # Without O_NONBLOCK, a named pipe in the store would hang every command.
-        flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-        descriptor = os.open(path, flags)
+        descriptor = os.open(path, system.READ_FLAGS)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):

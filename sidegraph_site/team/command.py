@@ -70,8 +70,8 @@ def run(port: int | None) -> None:
 
 
 def _on_stop_signals(handler: "signal._HANDLER") -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, handler)
+    for name in system.STOP_SIGNALS:
+        signal.signal(signal.Signals[name], handler)
 
 
 def _port(wanted: int | None) -> int:

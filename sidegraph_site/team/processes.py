@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+from memory import system
 from memory.errors import SidegraphError
 
 HOST = "127.0.0.1"
 START_SECONDS = 120.0
 STOP_SECONDS = 15.0
-_SET_PARENT_DEATH_SIGNAL = 1
 
 
 class Server:
@@ -43,8 +43,8 @@ class Server:
                 stdin=subprocess.DEVNULL,
                 stdout=log if self.log else sys.__stderr__,
                 stderr=subprocess.STDOUT,
-                start_new_session=True,
-                preexec_fn=_ending_with_parent(self.stop_signal),
+                preexec_fn=system.ending_with_parent(self.stop_signal),
+                **system.OWN_GROUP,
                 **self.options,
             )
         try:
@@ -69,7 +69,7 @@ class Server:
         """At once, with the processes that it forked."""
         if self.process:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+                system.kill_group(self.process)
             self.process.wait()
             self.process = None
 
@@ -103,13 +103,3 @@ def free_port(wanted: int = 0) -> int:
 def listens(port: int) -> bool:
     with socket.socket() as client:
         return client.connect_ex((HOST, port)) == 0
-
-
-def _ending_with_parent(stop_signal: int) -> Callable[[], object] | None:
-    """On Linux, even a parent that is killed leaves no server behind."""
-    if sys.platform != "linux":
-        return None
-    import ctypes
-
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_SET_PARENT_DEATH_SIGNAL, int(stop_signal))

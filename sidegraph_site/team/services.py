@@ -1,7 +1,6 @@
 """Private instances of PostgreSQL and Redis, from this machine's programs: on loopback, with a password."""
 
 import os
-import pwd
 import shutil
 import signal
 import subprocess
@@ -68,12 +67,12 @@ class Postgres(Server):
 
     def _as_its_user(self, descriptor: int) -> tuple[str, dict[str, Any]]:
         """The path to give the programs, and how to run them."""
-        if os.geteuid() != 0:
+        if not (unprivileged := system.unprivileged_user()):
             return str(self._folder), {}
         # PostgreSQL refuses root. Another user cannot pass through root's home, but can use an open folder.
-        user = pwd.getpwnam("nobody")
-        os.chown(descriptor, user.pw_uid, user.pw_gid)
-        identity = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+        user, group = unprivileged
+        os.chown(descriptor, user, group)
+        identity = {"user": user, "group": group, "extra_groups": []}
         return f"/dev/fd/{descriptor}", identity | {"pass_fds": [descriptor], "cwd": "/"}
 
     def _create(self, folder: str) -> None:

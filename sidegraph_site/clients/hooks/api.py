@@ -42,7 +42,7 @@ def call(project: Project, route: str, data: Json | None = None, *, deadline: fl
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # A host waits for whoever holds its pipes.
-        start_new_session=True,
+        **system.OWN_GROUP,
     )
     answers: list[bytes] = []
 

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 
+from memory import system
 from memory.switches import switch
 from sidegraph_site.clients.hooks import message
 from sidegraph_site.clients.hooks.message import Message
@@ -104,5 +105,5 @@ def report_if_due(project: Project) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,  # A host waits for whoever holds its pipes.
-            start_new_session=True,
+            **system.OWN_GROUP,
         )

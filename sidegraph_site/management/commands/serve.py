@@ -1,7 +1,5 @@
 import errno
 import logging
-import os
-import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser
@@ -10,7 +8,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 
-from memory import admin
+from memory import admin, system
 from memory.errors import SidegraphError
 from memory.git.files import user_name
 from memory.management.base import RepositoryVerb
@@ -39,7 +37,8 @@ class Command(RepositoryVerb):
         self.stdout.flush()
         self.warn(f"Serving {repository.name} at {site}/. The link signs you in once. Ctrl-C stops.")
         _start_jobs(repository)
-        if not no_browser and _has_desktop():
+        # Without a desktop, `webbrowser` would start a text browser in this terminal.
+        if not no_browser and system.has_desktop():
             # A link of its own, so that the printed one still works.
             threading.Thread(
                 target=webbrowser.open, args=[site + sign_in.issue(reviewer)], daemon=True
@@ -72,8 +71,3 @@ def _listen(port: int | None) -> Any:
         raise SidegraphError(
             f"Port {port} cannot be used: {error.strerror}.", fix="Choose another --port."
         ) from None
-
-
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal."""
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
