@@ -21,6 +21,7 @@ def lacking():
         "chromium": has_browser(),
         "redis-server": shutil.which("redis-server"),
         "postgresql": postgres_programs(),
+        **{shell: shutil.which(shell) for shell in ("zsh", "fish")},
     }
     return [package for package, is_there in found.items() if not is_there]
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import django
 
-from sidegraph_site.clients.launcher import VERBS, command_name
+from sidegraph_site.clients.launcher import VERBS
+from sidegraph_site.verbs import command_of
 
 DOCS = Path(__file__).parents[1] / "docs"
 MADE = "<!-- `make docs` writes this page from the code. -->"
@@ -58,12 +59,9 @@ def argument_tables(name, parser):
 
 
 def commands_page():
-    from django.core.management import get_commands, load_command_class
-
     parts = [COMMANDS]
     for verb in VERBS:
-        name = command_name(verb)
-        command = load_command_class(get_commands()[name], name)
+        command = command_of(verb)
         parts += [f"## {verb}\n", f"{command.help}\n", f"```sh\n{command.example}\n```\n"]
         parts += argument_tables(verb, command.create_parser("sidegraph", verb))
     return "\n".join(parts)

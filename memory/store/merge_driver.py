@@ -1,7 +1,7 @@
 """`sidegraph merge-file`. git runs it once for each file that both sides changed, so it needs no Django."""
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -38,7 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    parser = ArgumentParser("sidegraph merge-file", description=HELP, epilog=f"example: {EXAMPLE}")
+    parser = ArgumentParser(
+        prog="sidegraph merge-file",
+        description=HELP,
+        epilog=f"example:\n  {EXAMPLE}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
     add_arguments(parser)
     return merge_file(**vars(parser.parse_args(arguments)))
 

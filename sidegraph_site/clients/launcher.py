@@ -10,59 +10,77 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-VERBS = {
-    "init": "create the store and build the code graph",
-    "add": "write a decision",
-    "context": "show what an agent is told about some code",
-    "search": "ask the memory a question",
-    "list": "list the decisions and facts",
-    "show": "show one record, where its code went, and how that code changed",
-    "ratify": "list the proposals, or accept and reject them",
-    "confirm": "say that a drifted record is still true",
-    "retire": "end a record that has no successor",
-    "flag": "say that a record is wrong, or that two contradict each other",
-    "remind": "set the day on which a record is to be looked at again",
-    "handoff": "leave a note for the next session on this branch",
-    "audience": "say which exports may hold a record",
-    "anchor": "add, move or detach a record's anchors",
-    "pin": "write the followed places of anchors into the store",
-    "redact": "blank a secret that reached a record",
-    "blame": "show the decisions behind a file's lines",
-    "impact": "show the records that a diff touches",
-    "changes": "show what the memory has learnt since a date or a commit",
-    "trace": "follow dependencies from some code, and show the records on the way",
-    "orient": "show the code's communities and its most central symbols",
-    "domains": "suggest, add and look into named areas of the code",
-    "import": "bring in ADRs, reverts, comments, or a JSONL export",
-    "bootstrap": "find the project's decision documents, and import them",
-    "export": "write the memory as JSONL, ADRs, a vault, a map or a table, or to Notion",
-    "export-adr": "write the decisions as ADR files",
-    "export-okf": "write the memory as an Open Knowledge Format bundle",
-    "viz": "write a map of the memory as one HTML file",
-    "snapshot": "take, list and restore snapshots",
-    "embed": "fetch the model that ranks search results by meaning",
-    "sync": "bring the files and the database into step",
-    "refresh": "bring the code graph up to date",
-    "doctor": "check the memory's health, and make the safe repairs",
-    "verify": "check the store's files, and that no history was rewritten",
-    "stats": "show health, size and use",
-    "compact": "pack closed records into the archive",
-    "migrate": "the peer's sharding, which is not needed here",
-    "require": "the peer's version floor, which is not needed here",
-    "install": "connect an agent host",
-    "uninstall": "disconnect an agent host",
-    "serve": "serve the review pages, and print a sign-in link",
-    "team": "run a team site on this machine",
-    "remote": "on a team site: add and manage its repositories",
-    "role": "on a team site: grant and revoke roles",
-    "token": "on a team site: create and revoke agents' tokens",
-    "digest": "on a team site: send the digests that are due",
-    "report": "tell the team site of this checkout's health and use",
-    "mcp": "run the MCP server on stdin and stdout",
-    "hook": "answer an agent host's hook; the host runs this",
-    "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
-    "merge-file": "merge two versions of a store file; git runs this",
+_GROUPS = {
+    "Start here": {
+        "init": "create the store and build the code graph",
+        "install": "connect an agent host, such as claude, codex or cursor",
+        "add": "write a decision",
+        "context": "show what an agent is told about some code",
+        "serve": "serve the review pages, and print a sign-in link",
+    },
+    "Read": {
+        "search": "ask the memory a question",
+        "list": "list the decisions and facts",
+        "show": "show one record, where its code went, and how that code changed",
+        "blame": "show the decisions behind a file's lines",
+        "impact": "show the records that a diff touches",
+        "changes": "show what the memory has learnt since a date or a commit",
+        "trace": "follow dependencies from some code, and show the records on the way",
+        "orient": "show the code's communities and its most central symbols",
+        "domains": "suggest, add and look into named areas of the code",
+    },
+    "Maintain": {
+        "ratify": "list the proposals, or accept and reject them",
+        "confirm": "say that a drifted record is still true",
+        "retire": "end a record that has no successor",
+        "flag": "say that a record is wrong, or that two contradict each other",
+        "remind": "set the day on which a record is to be looked at again",
+        "handoff": "leave a note for the next session on this branch",
+        "anchor": "add, move or detach a record's anchors",
+        "pin": "write the followed places of anchors into the store",
+        "redact": "blank a secret that reached a record",
+    },
+    "Exchange": {
+        "import": "bring in ADRs, reverts, comments, or a JSONL export",
+        "bootstrap": "find the project's decision documents, and import them",
+        "export": "write the memory as JSONL, ADRs, a vault, a map or a table, or to Notion",
+        "audience": "say which exports may hold a record",
+        "export-adr": "write the decisions as ADR files",
+        "export-okf": "write the memory as an Open Knowledge Format bundle",
+        "viz": "write a map of the memory as one HTML file",
+    },
+    "Health": {
+        "doctor": "check the memory's health, and make the safe repairs",
+        "verify": "check the store's files, and that no history was rewritten",
+        "stats": "show health, size and use",
+        "sync": "bring the files and the database into step",
+        "refresh": "bring the code graph up to date",
+        "compact": "pack closed records into the archive",
+        "snapshot": "take, list and restore snapshots",
+    },
+    "Set-up": {
+        "completion": "print a completion script for bash, zsh or fish",
+        "embed": "fetch the model that ranks search results by meaning",
+        "uninstall": "disconnect an agent host",
+        "migrate": "the peer's sharding, which is not needed here",
+        "require": "the peer's version floor, which is not needed here",
+    },
+    "Team site": {
+        "team": "run a team site on this machine",
+        "remote": "add and manage its repositories",
+        "role": "grant and revoke roles",
+        "token": "create and revoke agents' tokens",
+        "digest": "send the digests that are due",
+        "report": "tell the team site of this checkout's health and use",
+    },
+    "For programs": {
+        "mcp": "run the MCP server on stdin and stdout",
+        "hook": "answer an agent host's hook; the host runs this",
+        "prepare-commit-msg": "suggest trailers for a commit message; git runs this",
+        "merge-file": "merge two versions of a store file; git runs this",
+    },
 }
+VERBS = {verb: about for group in _GROUPS.values() for verb, about in group.items()}
 # These need no database, and loading Django would be most of their time. Each module has a `main`.
 _WITHOUT_DJANGO = {
     "verify": "integrity.verify.command",
@@ -107,13 +125,17 @@ def main() -> None:
     called = os.path.splitext(os.path.basename(sys.argv[0]))[0].removeprefix("sidegraph-")
     if called in VERBS or called in _PEER_HOOKS:
         arguments[:0] = [called] if called in VERBS else ["hook", called]
-    if arguments[:1] == ["help"] and arguments[1:]:
+    if arguments[:1] == ["help"] and arguments[1:] and not arguments[1].startswith("-"):
         arguments = [arguments[1], "--help"]
     verb = arguments[0] if arguments else "--help"
     if "SIDEGRAPH_TEAM_CHOSE" in os.environ and verb not in _SITE_VERBS:
         from sidegraph_site.team import saved
 
-        saved.leave()
+        # `snapshot` is for a checkout too, so only sourced settings turn it to a site's database.
+        if verb == "snapshot":
+            saved.enter()
+        else:
+            saved.leave()
     if verb == "hook" and not {"-h", "--help"}.intersection(arguments):
         isolate()
         from sidegraph_site.clients.hooks import entry
@@ -125,7 +147,7 @@ def main() -> None:
     elif verb in VERBS:
         guarded(lambda: _run(verb, arguments[1:]))
     elif verb in ("help", "-h", "--help"):
-        print(usage())
+        guarded(lambda: print(usage(in_full="--all" in arguments)))
     elif verb == "--version":
         from importlib.metadata import version
 
@@ -158,9 +180,22 @@ def manage() -> None:
     guarded(run)
 
 
-def usage() -> str:
-    verbs = "\n".join(f"  {verb:<18} {about}" for verb, about in VERBS.items())
-    return f"usage: sidegraph VERB [options]\n\n{verbs}\n\n`sidegraph VERB --help` describes one."
+def usage(*, in_full: bool) -> str:
+    """Unless `in_full`, it fits one screen: only the first group's verbs are described."""
+    groups = list(_GROUPS.items())
+    described = len(groups) if in_full else 1
+    parts = [
+        "usage: sidegraph VERB [options]",
+        "Keeps a team's decisions in git, tied to code, and gives them to coding agents.",
+        *(
+            "\n".join((f"{title}:", *(f"  {verb:<{19 if in_full else 8}} {verbs[verb]}" for verb in verbs)))
+            for title, verbs in groups[:described]
+        ),
+        "\n".join(f"{title + ':':<13} {' '.join(verbs)}" for title, verbs in groups[described:]),
+        "`sidegraph VERB --help` has a verb's flags and an example."
+        + ("" if in_full else "\n`sidegraph help --all` describes every verb."),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def command_name(verb: str) -> str:
@@ -179,11 +214,11 @@ def _run(verb: str, arguments: list[str]) -> None:
     if verb in _SITE_VERBS and not {"-h", "--help"}.intersection(arguments):
         _find_site()
     import django
-    from django.core.management import get_commands, load_command_class
+
+    from sidegraph_site.verbs import command_of
 
     django.setup()
-    name = command_name(verb)
-    load_command_class(get_commands()[name], name).run_from_argv(["sidegraph", verb, *arguments])
+    command_of(verb).run_from_argv(["sidegraph", verb, *arguments])
 
 
 def _find_site() -> None:

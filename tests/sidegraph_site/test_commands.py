@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sidegraph_site.clients.launcher import VERBS
+from sidegraph_site.team import saved
 from tests.support.checkout import CHARGE
 from tests.support.installed import PROJECT, SCRIPTS
 
@@ -34,7 +36,7 @@ def ready(installed):
 
 def test_outside_a_repository_or_with_no_store_each_verb_says_what_to_do(installed, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    for verb in VERBS.keys() - RUN_BY_PROGRAMS - set(OF_A_TEAM_SITE):
+    for verb in VERBS.keys() - {*RUN_BY_PROGRAMS, *OF_A_TEAM_SITE, "completion"}:
         arguments = (verb, *ARGUMENTS.get(verb, ()))
         lost = installed.attempt(*arguments, cwd=outside)
         assert "not inside a git repository" in lost.stderr and "--repo" in lost.stderr
@@ -188,3 +190,11 @@ def test_init_says_at_once_if_git_would_ignore_the_records(installed):
     installed.write({".gitignore": "[0-9]*\n"})
 
     assert "store-ignored" in installed.attempt("init").stderr
+
+
+def test_snapshot_is_of_a_team_site_s_database_once_its_settings_are_sourced(installed, tmp_path):
+    shutil.copytree(installed.home, site := tmp_path / "team")
+    chosen = {"SIDEGRAPH_HOME": (str(site), str(installed.home))}
+    installed.env |= {"SIDEGRAPH_HOME": str(site), saved.CHOSEN: json.dumps(chosen)}
+
+    assert installed.json("snapshot", "take", "--database")["path"].startswith(str(site))
