@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from memory import progress
 from memory.graph.places import FOUND, Place
-from memory.models import Anchor, Event, Record, Repository, Suggestion
+from memory.models import Anchor, Event, Record, Repository, Suggestion, TaskRun
 from memory.models.records import unexpired
-from memory.recall import records
+from memory.recall import gaps, records
 from memory.recall.likeness import Gist, compare
-from memory.recall.window import Window
+from memory.recall.window import Gap, Window
 from memory.store import times
 from memory.store.encoding import Json
 from memory.store.events import EventType
@@ -20,14 +20,19 @@ from memory.sync import freshness, tables
 
 # Pairs grow with the square of this.
 MOST_ON_ONE_PLACE = 40
+# More than anyone reads.
+MOST_STORED = 2000
+
+
+def _anchors_in_force(repository: Repository) -> QuerySet[Anchor]:
+    return Anchor.objects.filter(
+        unexpired(times.now(), "record__"), repository=repository, state__in=FOUND, record__status="accepted"
+    )
 
 
 def find(repository: Repository) -> tuple[list[Suggestion], int]:
     """Unsaved rows, conflicts first; and how many places had too many records to compare all."""
-    anchors = Anchor.objects.filter(
-        unexpired(times.now(), "record__"), repository=repository, state__in=FOUND, record__status="accepted"
-    )
-    on_place = defaultdict(set)
+    anchors, on_place = _anchors_in_force(repository), defaultdict(set)
     for key, path, name in tables.raw(anchors.values_list("record_id", "path", "name")):
         on_place[Place(path, name)].add(key)
     groups = {
@@ -73,19 +78,33 @@ def stored(repositories: Iterable[Repository]) -> list[Suggestion]:
 def listed(repository: Repository, window: Window) -> Json:
     """A team site answers with what its task last found, so that no request waits for the comparing."""
     freshness.fresh(repository, everything=True)
+    missed = gaps.in_store(repository)
     if repository.is_hosted:
-        found, crowded = stored([repository]), 0
+        places = _anchors_in_force(repository).values("path", "name")
+        sizes = places.annotate(size=Count("record_id", distinct=True))
+        found, crowded = stored([repository]), sizes.filter(size__gt=MOST_ON_ONE_PLACE).count()
+        missed += _gaps_of_the_task(repository)
     else:
         found, crowded = find(repository)
     page = window.of(found)
     sides = Record.objects.in_bulk([key for each in page for key in (each.one_id, each.other_id)])
     objects = dict(zip(sides, records.record_objects(sides.values()), strict=True))
     cause = f"On {crowded:,} of the places, only the newest {MOST_ON_ONE_PLACE} records were compared."
-    gaps = [(cause, "`context` lists all of a place's records.")] if crowded else []
-    whole = window.completeness(len(page), len(found), gaps, is_all_counted=not crowded)
+    missed += [(cause, "`context` lists all of a place's records.")] if crowded else []
+    whole = window.completeness(len(page), len(found), missed, is_all_counted=not missed)
     results = [
         {"kind": each.kind, "score": round(each.score, 2), "why": each.why, "place": each.place}
         | {"records": [objects[each.one_id], objects[each.other_id]]}
         for each in page
     ]
     return {"results": results, "completeness": whole}
+
+
+def _gaps_of_the_task(repository: Repository) -> list[Gap]:
+    last = TaskRun.objects.filter(repository=repository, job=TaskRun.Job.INDEX).first()
+    if last is None or last.state != TaskRun.State.DONE:
+        reason = "The site has not compared the records as they are now."
+        return [(reason, "Ask again once its job has run, or run `sidegraph flag` in a checkout.")]
+    if Suggestion.objects.filter(repository=repository).count() >= MOST_STORED:
+        return [(f"The site keeps only {MOST_STORED:,} pairs.", "Run `sidegraph flag` in a checkout.")]
+    return []

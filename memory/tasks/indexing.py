@@ -13,8 +13,8 @@ from memory.tasks import runs
 
 Job = TaskRun.Job
 
-# More than anyone reads; and few enough for one run that the repository's other jobs do not wait long.
-_MOST_SUGGESTIONS, _MOST_EMBEDDED = 2000, 1000
+# Few enough for one run that the repository's other jobs do not wait long.
+_MOST_EMBEDDED = 1000
 
 
 @runs.job(Job.INDEX, name="memory.index_records", seconds=1800, after=(Job.SYNC,))
@@ -26,7 +26,7 @@ def index_records(repository: Repository) -> None:
     found, _ = suggestions.find(repository)
     with transaction.atomic():
         Suggestion.objects.filter(repository=repository).delete()
-        Suggestion.objects.bulk_create(found[:_MOST_SUGGESTIONS])
+        Suggestion.objects.bulk_create(found[: suggestions.MOST_STORED])
     _embed(index)
 
 

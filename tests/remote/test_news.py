@@ -314,3 +314,20 @@ def test_a_full_session_start_makes_room_for_the_site(hosted, api_calls):
     said = Session(mine).start("compact")
 
     assert "Not shown from the team site" in said and len(said) <= 8500
+
+
+def test_a_search_tells_of_verdicts_on_its_results_and_does_not_send_the_query(hosted, uplink):
+    team = hosted.developer
+    wrong, other = team.propose("Retry a charge", CHARGE), team.propose("Round down", CENTS)
+    hosted.push()
+    mine = hosted.clone("mine")
+    for uid in (wrong, other):
+        team.reject(uid)
+    team.decide("Everywhere", ".")
+    hosted.push()
+
+    heading, line = mine.tool("search_memory", query="retry")["notes"]
+
+    assert heading == HEADING and line.startswith(f"- [rejected by the team] Retry a charge (id: {wrong})")
+    assert b"retry" not in uplink.requests[-1][2]
+    assert line in mine.command("search", "retry")

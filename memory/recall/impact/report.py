@@ -4,13 +4,13 @@ from memory.graph.comparison import Change
 from memory.graph.follow.snapshots import Code
 from memory.graph.places import Place
 from memory.models import Record, Repository
-from memory.recall import records
+from memory.recall import gaps, records
 from memory.recall.impact import scene as scenes
 from memory.recall.impact.callers import Call, on_callers
 from memory.recall.impact.scene import Scene
 from memory.recall.impact.touched import Ties, Touch, touched
 from memory.recall.impact.vouching import Confirmation, confirmation, remedy
-from memory.recall.text import counted, some_of
+from memory.recall.text import some_of
 from memory.recall.window import Gap, Window
 from memory.store import schema
 from memory.store.encoding import Json
@@ -121,13 +121,9 @@ def _first_difference(old: Code, new: Code) -> int:
 
 
 def _gaps(scene: Scene) -> list[Gap]:
-    gaps = [scene.range.doubt] if scene.range.doubt else []
-    if damaged := records.problems(scene.repository):
-        reason = f"{counted(len(damaged), 'file')} of the store cannot be read, so a record may be missing."
-        gaps.append((reason, "`sidegraph verify` names them."))
-    elif gone := scene.baseline.missing_from(
-        set(records.rows(scene.repository).values_list("uid", flat=True))
-    ):
+    found = gaps.in_store(scene.repository)
+    uids = records.rows(scene.repository).values_list("uid", flat=True)
+    if gone := not found and scene.baseline.missing_from(set(uids)):
         reason = f"The base has decisions that this checkout lacks: {some_of(gone, 3)}."
-        gaps.append((reason, "Restore them from git, or check out the range's head."))
-    return gaps
+        found.append((reason, "Restore them from git, or check out the range's head."))
+    return [scene.range.doubt, *found] if scene.range.doubt else found

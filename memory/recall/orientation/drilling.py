@@ -8,6 +8,7 @@ from django.db.models import Q
 from memory.models import Binding, Domain, Record, Repository
 from memory.recall import domains
 from memory.recall.briefing.notes import found_anchors, served
+from memory.recall.gaps import in_store
 from memory.recall.orientation.overview import gaps_of
 from memory.recall.orientation.survey import survey
 from memory.recall.text import one_line
@@ -51,7 +52,9 @@ def drill_down(repository: Repository, slug: str, window: Window, budget_chars: 
     lines, total = _members(code, domain)
     members = _fitting(lines, room - _size(decisions))
     over = [("The budget ran out.", "Raise budget_chars.")] if len(decisions) < len(shown) else []
-    done = window.completeness(len(decisions), len(keys), [*over, *gaps_of(repository)])
+    done = window.completeness(
+        len(decisions), len(keys), [*over, *gaps_of(repository), *in_store(repository)]
+    )
     cut = (
         "These are its most central symbols.",
         "Ask for the structure of one of its files to get them all.",

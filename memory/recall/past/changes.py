@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from memory.git.layout import head_commit
 from memory.models import Event, Record, Repository
-from memory.recall import records
+from memory.recall import gaps, records
 from memory.recall.past.states import Past, State, as_of
 from memory.recall.window import Window
 from memory.store import standing
@@ -52,7 +52,7 @@ def since(repository: Repository, typed: str, window: Window) -> Json:
             each | {"changes": changes, "was": before[key].status if key in before else None}
             for each, (_, key, changes) in zip(objects, page, strict=True)
         ],
-        "completeness": window.completeness(len(page), len(found)),
+        "completeness": window.completeness(len(page), len(found), gaps.in_store(repository)),
     }
 
 

@@ -1,6 +1,7 @@
 """A search from its query to its answer: what is served, in what order, and what the answer leaves out."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,16 +9,16 @@ from typing import Any, NamedTuple
 from memory import limits
 from memory.errors import InvalidInput, SidegraphError
 from memory.models import Record, Repository
-from memory.recall import conflicts, records
+from memory.recall import conflicts, gaps, records
 from memory.recall import workspace as workspaces
 from memory.recall.past import Moment, as_of, moment_of
 from memory.recall.search import candidates, ranking, symbols
 from memory.recall.search.filters import ANY_STATUS, Filters, Scope
-from memory.recall.text import counted
-from memory.recall.window import Window
+from memory.recall.window import Gap, Window
 from memory.store import config, times
 from memory.store.encoding import Json
 from memory.store.standing import OPEN, TRUST_WEIGHTS, Trust
+from memory.switches import setting
 from memory.sync import freshness
 
 NOTHING = "Nothing relevant."
@@ -36,6 +37,7 @@ class _Gathered:
     hits: list[Hit] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
     is_cut: bool = False
     used_meaning: bool = False
 
@@ -54,6 +56,7 @@ def search(
     """Record objects with a `score`, best first, and symbols. `visible` is as in `workspace.members`."""
     _check(query)
     moment = moment_of(repository, at) if at.strip() else None
+    overruled = None if moment else _asking_the_team(repository)
     code, gathered = freshness.fresh(repository), _Gathered()
     scope = Scope(code, filters)
     own = _gather(gathered, scope, query, moment, "", by_meaning=by_meaning)
@@ -86,7 +89,17 @@ def search(
         answer["at"] = moment.as_json()
     if workspace:
         answer["workspace"] = [member.as_json() for member in members]
-    return answer | {"notes": _notes(repository, gathered, is_alone=workspace and not members)}
+    notes = _notes(gathered, is_alone=workspace and not members)
+    return answer | {"notes": [*(overruled(answer["results"]) if overruled else ()), *notes]}
+
+
+def _asking_the_team(repository: Repository) -> Callable[[list[Json]], list[str]] | None:
+    """With no site named, nothing of this is even imported."""
+    if repository.is_hosted or not setting("URL"):
+        return None
+    from memory.recall.search.team import Verdicts
+
+    return Verdicts(repository).on
 
 
 def _check(query: str) -> None:
@@ -116,6 +129,8 @@ def _gather(
     gathered.is_cut |= ranked.is_cut
     gathered.used_meaning |= ranked.used_meaning
     gathered.notes += ranked.notes
+    where = f"In {source}: " if source else ""
+    gathered.gaps += [(where + reason, remedy) for reason, remedy in gaps.in_store(repository)]
     found = ranking.standing_rows(ranked)
     if moment:
         with as_of(repository, moment) as past:
@@ -172,20 +187,17 @@ def _completeness(
     gathered: _Gathered, members: list[workspaces.Member], returned: int, window: Window
 ) -> Json:
     remedy = "Put that right, or take it out of [workspace]."
-    gaps = [(f"{each.name} was not searched: {each.problem}", remedy) for each in members if each.problem]
+    missed = [(f"{each.name} was not searched: {each.problem}", remedy) for each in members if each.problem]
+    missed += gathered.gaps
     if gathered.is_cut:
         cause = f"Over {candidates.MOST} records have some of these words, and only so many were ranked."
-        gaps.append((cause, "Rarer words or a filter reach the others."))
-    return window.completeness(returned, len(gathered.hits), gaps, is_all_counted=not gaps)
+        missed.append((cause, "Rarer words or a filter reach the others."))
+    return window.completeness(returned, len(gathered.hits), missed, is_all_counted=not missed)
 
 
-def _notes(repository: Repository, gathered: _Gathered, *, is_alone: bool) -> list[str]:
+def _notes(gathered: _Gathered, *, is_alone: bool) -> list[str]:
     notes = [] if gathered.hits else [NOTHING]
     if gathered.left_out:
         counts = ", ".join(f"{count:,} {status}" for status, count in sorted(gathered.left_out.items()))
         notes.append(f"Also relevant, but not in force: {counts}. The status `any` shows them.")
-    if damaged := records.problems(repository):
-        notes.append(
-            f"{counted(len(damaged), 'damaged file')} could not be searched; `sidegraph sync` names each."
-        )
     return list(dict.fromkeys([*notes, *gathered.notes, *([workspaces.NONE_NAMED] if is_alone else [])]))

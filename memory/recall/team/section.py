@@ -34,6 +34,7 @@ class Wanted(NamedTuple):
     served: Collection[str] | None = None  # The ids whose verdicts matter. None is for every open record.
     trusted_only: bool = False
     is_queue: bool = False  # Proposals are what was asked for, however old, and whatever the switches.
+    verdicts_only: bool = False
 
 
 class _Line(NamedTuple):
@@ -54,6 +55,8 @@ def section(repository: Repository, question: Question, room: int, wanted: Wante
         )
     except SidegraphError as error:
         return _failure(str(error), room)
+    if wanted.verdicts_only:
+        news = News(news.verdicts, news.last_ending, [], [], 0, [], 0)
     unpulled = _unpulled(repository, news.verdicts)
     verdicts = [pair for pair in unpulled if wanted.served is None or pair[0].id in wanted.served]
     quoted = {verdict.successor for verdict, _ in verdicts}

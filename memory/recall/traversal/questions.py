@@ -12,6 +12,7 @@ from memory.graph.walk import Budgets, Cut, Walk, walk
 from memory.models import Record, Repository
 from memory.recall import records, refs
 from memory.recall.briefing.notes import served
+from memory.recall.gaps import in_store
 from memory.recall.refs import Ref
 from memory.recall.text import counted, echo
 from memory.recall.traversal import forms
@@ -69,7 +70,7 @@ def trace(repository: Repository, seed: Ref, direction: str, options: Options) -
     met = records_at(code, found.arrivals)
     at = {place: met[place] for place in shown}
     own = sorted((each for root in roots for each in met[root]), key=precedence)
-    gaps = [*_cuts(found, budgets), *_blind_spots(code, [start])]
+    gaps = [*_cuts(found, budgets), *_blind_spots(code, [start]), *in_store(repository)]
     answer = _answer(code, found, start, own, at, options.form, gaps)
     done = options.window.completeness(len(shown), len(found.reached), gaps, is_all_counted=not found.cut)
     return {"direction": direction, **answer, "completeness": done}
@@ -88,6 +89,7 @@ def route(repository: Repository, source: Ref, target: Ref, options: Options) ->
     stops = found.route(found.goal) if found.goal else [ends[0]]
     met = records_at(code, stops)
     gaps = list(dict.fromkeys([*gaps, *([] if found.goal else _blind_spots(code, ends))]))
+    gaps += in_store(repository)
     answer = _answer(code, found, stops[0], met.pop(stops[0]), met, options.form, gaps)
     return {
         "from": str(ends[0]),
@@ -128,7 +130,7 @@ def related(repository: Repository, uid: str, options: Options, *, decay: float 
     for row in rows.values():
         row["score"] = round(decay ** row["hops"] * TRUST_WEIGHTS[row["trust"]], 4)
     shown = options.window.of(sorted(rows, key=lambda key: (-rows[key]["score"], rows[key]["hops"], key)))
-    gaps = [*_cuts(found, budgets), *_blind_spots(code, starts)]
+    gaps = [*_cuts(found, budgets), *_blind_spots(code, starts), *in_store(repository)]
     if lost := sum(not anchor.is_found for anchor in anchors):
         gaps.append((f"{counted(lost, 'anchor')} of the record cannot be found.", "Re-anchor it."))
     loaded = briefs([record.key, *shown])
