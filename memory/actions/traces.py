@@ -8,10 +8,11 @@ from pathlib import Path
 from django.db import connection
 
 from memory import system
-from memory.models import PendingChange, Repository
+from memory.models import Embedding, PendingChange, Record, Repository, SearchBacklog
 from memory.store import blanking
 from memory.store.discovery import SHELF, private_folder
 from memory.store.secrets import BLANK
+from memory.sync import search_index
 
 
 def erase(repository: Repository, secrets: Collection[str]) -> list[str]:
@@ -21,6 +22,8 @@ def erase(repository: Repository, secrets: Collection[str]) -> list[str]:
     needles = [text.encode("utf-8", "backslashreplace") for text in sorted(spellings, key=len, reverse=True)]
     _erase_private(Path(private_folder(repository.root, repository.store)), needles)
     _erase_pending(repository, spellings)
+    search_index.purge(repository)
+    _erase_from_search()
     database = _erase_freed_pages()
     set_aside = database.parent.glob(f"{database.name}*") if database else ()
     files = (*_files_under(repository.store_path), *set_aside) if needles else ()
@@ -58,6 +61,18 @@ def _erase_pending(repository: Repository, spellings: Collection[str]) -> None:
         blanked = blanking.with_texts(pending, lambda text: blanking.blank(text, spellings))
         if blanked != pending:
             PendingChange.objects.filter(pk=blanked.pop("pk")).update(**blanked)
+
+
+def _erase_from_search() -> None:
+    """An index keeps a record's old words until the next search, and other checkouts' indexes too."""
+    behind = SearchBacklog.objects.values("repository")
+    for repository in Repository.objects.filter(searchindex__isnull=False, pk__in=behind):
+        search_index.of_records(repository)
+    Embedding.objects.exclude(text_digest__in=Record.objects.values("text_digest")).delete()
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            # FTS5 deletes a term by writing it once more, with a mark.
+            cursor.execute("INSERT INTO memory_searchtext (memory_searchtext) VALUES ('rebuild')")
 
 
 def _erase_freed_pages() -> Path | None:

@@ -249,3 +249,17 @@ def test_the_admin_ranks_in_the_same_way(shop):
 
     assert [row.title for row in listed] == found(shop, query) == ["Charges time out", "Ledger first"]
     assert "Nothing matches" in Page.at(client, "/admin/memory/decision/", q="kubernetes").text
+
+
+def test_a_redacted_secret_leaves_the_index_at_once(shop):
+    uid = shop.decide("Log in first", CHARGE, context="The word is zq7sesame42.")
+    assert shop.json("search", "zq7sesame42")["results"]
+
+    shop.command("redact", uid, "--text", "zq7sesame42")
+
+    tables = [name for name in connection.introspection.table_names() if name.startswith("memory_search")]
+    with connection.cursor() as cursor:
+        for table in tables:
+            cursor.execute(f"SELECT * FROM {table}")
+            assert "7sesame4" not in repr(cursor.fetchall()), table
+    assert "memory_searchterm" in tables
