@@ -115,6 +115,7 @@ def record_objects(records: Iterable[Record]) -> list[Json]:
 
 def record_object(record: Record, anchors: Iterable[Anchor]) -> Json:
     """The fields of the record's file, its effective state, and where its code is today."""
+    anchors = list(anchors)
     own: Json
     if record.type == "fact":
         own = {"statement": record.title, "supports": record.supports, "referent": record.referent}
@@ -136,7 +137,7 @@ def record_object(record: Record, anchors: Iterable[Anchor]) -> Json:
         "trust": record.trust,
         "flags": record.flags,
         **own,
-        "source": record.source,
+        "source": _source_today(record, anchors),
         "valid_from": written_time(record.valid_from),
         "valid_to": written_time(record.valid_to),
         "supersedes": record.supersedes or None,
@@ -148,6 +149,15 @@ def record_object(record: Record, anchors: Iterable[Anchor]) -> Json:
         "drift_when": record.drift_when or "any",
         "anchors": [anchor_object(anchor) for anchor in anchors],
     }
+
+
+def _source_today(record: Record, anchors: list[Anchor]) -> str:
+    """An imported document is followed like any file. `provenance.ref` keeps the path that it had."""
+    if record.source == record.provenance.get("ref"):
+        for anchor in anchors:
+            if anchor.is_found and (anchor.origin_path, anchor.origin_name) == (record.source, ""):
+                return str(anchor.path)
+    return str(record.source)
 
 
 def anchor_object(anchor: Anchor) -> Json:

@@ -205,6 +205,8 @@ def test_a_renamed_document_keeps_its_record(shop):
     shop.commit()
 
     assert documents.survey(shop.repository) == []
+    (found,) = shop.json("search", "cron")["results"]
+    assert (found["source"], found["provenance"]["ref"]) == (f"docs/adr/{B}", f"docs/adr/{A}")
     assert bring(shop)[B]["id"] == uid
     assert shop.show(bring(shop, {B: adr("Timers", choice="Other.")})[B]["id"])["supersedes"] == uid
 
