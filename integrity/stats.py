@@ -20,6 +20,7 @@ from memory.store.encoding import Json
 from memory.store.layout import Project
 from memory.sync import freshness
 from memory.sync.code import Code
+from memory.sync.tables import among
 
 WINDOW_DAYS = 30
 _LONGEST_WINDOW = 36500
@@ -41,6 +42,18 @@ _UNMEASURED: Json = {
     **dict.fromkeys(("degraded", "dropped_for_budget", "renders_with_abandoned", "self_reported_intents")),
     **dict.fromkeys(("render_journal", "budget_journal"), False),
 }
+# And these from a row for each answer. We keep only totals by day.
+_UNMEASURED_IN_A_CHANNEL = dict.fromkeys(
+    (
+        *("outcomes", "placement_statuses", "reported_anchor_links", "retained_anchor_links"),
+        *("metadata_omitted_occurrences", "unknown_recipient_occurrences", "runtime_versions"),
+        *("host_call_identified_occurrences", "budget_occurrences", "budget"),
+    )
+)
+_UNMEASURED_CAPACITY: Json = {
+    "row_caps": dict.fromkeys(("occurrences", "placements", "anchor_links")),
+    **{f"capacity_evicted_{name}": None for name in ("through", "occurrences", "placements", "anchor_links")},
+}
 _SECTIONS = ("retained_days", "activation", "delivery_evidence", "reach", "memory", "graph", "anchors")
 
 
@@ -57,7 +70,7 @@ def report(repository: Repository, window: int = WINDOW_DAYS) -> Json:
     return _frame(repository.name, window, results) | {
         "retained_days": retained,
         "activation": _activation(known),
-        "delivery_evidence": _deliveries(known),
+        "delivery_evidence": _deliveries(repository, known),
         "reach": _reach(repository, known),
         "index_stale": False,
         "binding_statuses_computed": True,
@@ -124,23 +137,38 @@ def _activation(counts: Counts | None) -> Json:
     }
 
 
-def _deliveries(counts: Counts | None) -> Json:
-    about = {"available": counts is not None, "retention_days": KEPT_DAYS}
+def _deliveries(repository: Repository, counts: Counts | None) -> Json:
+    about = _UNMEASURED_CAPACITY | {
+        "available": counts is not None,
+        "coverage": "observed_only; totals by day",
+        "retention_days": KEPT_DAYS,
+    }
     if counts is None:
-        return about | dict.fromkeys(("mcp", "hooks", "by_route", "most_delivered"))
+        return about | dict.fromkeys(("mcp", "hooks", "recording_since", "by_route", "most_delivered"))
     calls, placements = counts.calls_by_route(), counts.deliveries_by_route()
+    delivered = map(repository.key, counts.deliveries_by_record())
+    kind_of = dict(among(records.rows(repository).values_list("uid", "kind"), "key", delivered))
+    today = times.now().replace(hour=0, minute=0, second=0, microsecond=0)
 
     def channel(routes: list[str]) -> Json:
-        return {
+        by_record, kinds = counts.deliveries_by_record(routes), Counter[str]()
+        for uid, count in by_record.items():
+            if uid in kind_of:
+                kinds[kind_of[uid] or "fact"] += count
+        return _UNMEASURED_IN_A_CHANNEL | {
             "occurrences": sum(calls[route] for route in routes),
             "surfaces": {route: calls[route] for route in routes},
             "reported_placements": sum(placements[route] for route in routes),
-            "unique_retained_records": len(counts.deliveries_by_record(routes)),
+            "retained_placements": by_record.total(),
+            "unique_retained_records": len(by_record),
+            "placement_kinds": dict(kinds),
+            "unknown_session_occurrences": counts.calls_without_session(routes),
         }
 
     return about | {
         "mcp": channel([route for route in calls if route in ASKING]),
         "hooks": channel([route for route in calls if route not in ASKING]),
+        "recording_since": (today - timedelta(counts.retained_days() - 1)).isoformat(),
         "by_route": dict(placements.most_common()),
         "most_delivered": _most(counts.deliveries_by_record(), "id"),
     }

@@ -60,12 +60,20 @@ SYNCED = (
     "synced from_version to_version counts repointed outcomes(status canonical_name detail) stale_decisions "
     "empty_domains overbroad_domains slug_conflicts domains_refreshed domain_failures snapshot_splits"
 )
+CHANNEL = (
+    "occurrences surfaces outcomes unique_retained_records reported_placements reported_anchor_links "
+    "retained_placements retained_anchor_links placement_statuses placement_kinds budget_occurrences budget "
+    "metadata_omitted_occurrences unknown_session_occurrences unknown_recipient_occurrences "
+    "host_call_identified_occurrences runtime_versions"
+)
 STATS = (
     "repo window_days retained_days telemetry_enabled index_stale binding_statuses_computed health "
     "activation(sessions_total sessions_with_retrieval sessions_asked_but_empty sessions_touch_only "
     "unattributed_calls showings hook_showings degraded dropped_for_budget renders_with_abandoned mature "
     "render_journal budget_journal outside_window self_reported_intents) "
-    "delivery_evidence(available mcp hooks retention_days) "
+    f"delivery_evidence(available coverage mcp({CHANNEL}) hooks({CHANNEL}) retention_days recording_since "
+    "row_caps(occurrences placements anchor_links) capacity_evicted_through capacity_evicted_occurrences "
+    "capacity_evicted_placements capacity_evicted_anchor_links) "
     "reach(files_touched files_touched_with_memory busiest_seeds silent_domains) "
     "memory(decisions facts domains historical no_recorded_showing surfaceable accepted_in_window "
     "rejected_in_window auto_accepted_in_window) "
@@ -215,6 +223,7 @@ def test_results_have_the_peers_keys(shop):
 def test_commands_print_the_peers_keys(shop):
     shop.decide("Lost", "gone.py")
     shop.commit()
+    shop.context(CHARGE)
 
     assert_has(shop.json("sync"), SYNCED)
     assert_has(shop.json("stats"), STATS)

@@ -70,6 +70,8 @@ def test_it_counts_deliveries_by_route_and_record_and_files_without_memory(shop)
 
     assert report["delivery_evidence"]["by_route"] == {"read": 1, "tool": 1}
     assert report["delivery_evidence"]["most_delivered"][0] == {"id": uid, "count": 2}
+    asked = {"placement_kinds": {"gotcha": 1}, "unknown_session_occurrences": 1, "outcomes": None}
+    assert asked.items() <= report["delivery_evidence"]["mcp"].items()
     sessions = {"sessions_total": 2, "sessions_with_memory": 1, "sessions_with_retrieval": None}
     assert sessions.items() <= report["activation"].items()
     assert report["reach"]["busiest_without_memory"] == [{"path": CART, "count": 1}]
