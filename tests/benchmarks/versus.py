@@ -63,10 +63,12 @@ class Contest:
 
     def each(self, label, work, products=None):
         for product in products or self.products:
-            self.times[label][product.name].append(work(product))
+            taken = work(product)
+            self.times[label][product.name].append(taken)
 
     def graph(self):
-        """With no store, since the peer's graph knows none."""
+        """With an empty store, since the peer's graph knows none."""
+        self.bare[0].run("sidegraph", "init", "--no-hooks", "--no-settings")
         path = self.cases[0][0][0]
 
         def cold(product):
