@@ -2,10 +2,11 @@ PYTHON ?= python3
 REPO ?= .
 PEER_PYTHON ?= python3.13
 PEER ?= .peer/bin
+PYTHONS ?= python3.11 python3.13
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run team test test-hosts lint docs bench bench-all
+.PHONY: run team test test-hosts test-installs lint docs bench bench-all
 
 # With no input, init asks nothing.
 run: .venv/.installed
@@ -24,6 +25,10 @@ test: .venv/.installed-dev
 # Runs the real agent hosts against a mock model. It needs npm. Delete .hosts/ to get their newest releases.
 test-hosts: .venv/.installed-dev .hosts/.installed
 	$(BIN)/python -m tests.hosts
+
+# Installs the last commit in 18 ways, and runs the whole loop with each. ONLY='uv and wheel' picks some.
+test-installs: .venv/.installed-dev .installers/bin/uv
+	PYTHONS="$(PYTHONS)" $(BIN)/python -m pytest -v tests/installs -k "$(ONLY)"
 
 # The checks load the settings, which must not touch the developer's own database.
 lint: export SIDEGRAPH_HOME := $(CURDIR)/.venv/lint-home
@@ -48,6 +53,10 @@ bench-all: bench
 .peer/bin/graphify:
 	$(PEER_PYTHON) -m venv .peer
 	.peer/bin/python -m pip install --quiet --disable-pip-version-check sidegraph==0.18.0 graphifyy==0.9.113
+
+.installers/bin/uv:
+	$(PYTHON) -m venv .installers
+	.installers/bin/python -m pip install --quiet --disable-pip-version-check pipx uv
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
