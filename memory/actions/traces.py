@@ -22,7 +22,6 @@ def erase(repository: Repository, secrets: Collection[str]) -> list[str]:
     needles = [text.encode("utf-8", "backslashreplace") for text in sorted(spellings, key=len, reverse=True)]
     _erase_private(Path(private_folder(repository.root, repository.store)), needles)
     _erase_pending(repository, spellings)
-    search_index.purge(repository)
     _erase_from_search()
     database = _erase_freed_pages()
     set_aside = database.parent.glob(f"{database.name}*") if database else ()

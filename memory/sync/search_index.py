@@ -53,17 +53,6 @@ def of_records(repository: Repository) -> SearchIndex:
                 return index
 
 
-def purge(repository: Repository) -> None:
-    """Leave no word that the records no longer have. Otherwise it would stay until the next search."""
-    if not SearchIndex.objects.filter(repository=repository).exists():
-        return
-    of_records(repository)
-    if connection.vendor == "sqlite":
-        # FTS5 only marks a word as deleted, until it merges the part of the index that has it.
-        with connection.cursor() as cursor:
-            cursor.execute("INSERT INTO memory_searchtext (memory_searchtext) VALUES ('optimize')")
-
-
 def of_files(code: Code, index: SearchIndex) -> None:
     """Only files that have been parsed are indexed."""
     repository, version = code.repository, code.repository.tree_version
