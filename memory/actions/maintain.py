@@ -22,6 +22,7 @@ from memory.actions.amendments import (
 from memory.actions.binding import key_of, resolve_all, snapshot
 from memory.actions.contents import referent_of
 from memory.actions.drafts import Scrubber
+from memory.actions.review_events import events_of
 from memory.errors import InvalidInput, NotFound
 from memory.models import Anchor, Event, Record, Repository
 from memory.recall import records, refs
@@ -32,6 +33,8 @@ from memory.store.events import Actor, EventType
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 from memory.sync.writing import Change, writing
+
+_MOVES = (EventType.ANCHORED, EventType.DETACHED)
 
 
 def confirm(
@@ -100,8 +103,24 @@ def move_anchor(
         code = anchoring.located(repository, everything=True, paths=refs.paths_of(repository.root, given))
         record = open_record(repository, uid)
         arriving = [new_anchor(code, new, scrubber)] if new else []
+        try:
+            leaving = _anchors_named(code, record, old)
+        except NotFound:
+            if _was_last_move(change, code, record, old, arriving):
+                return Outcome(record.uid, "unchanged")
+            raise
         move = _request_move if _must_ask(change, record) else move_in
-        return move(change, code, record, _anchors_named(code, record, old), arriving, reason)
+        return move(change, code, record, leaving, arriving, reason)
+
+
+def _was_last_move(change: Change, code: Code, record: Record, old: Ref, arriving: list[Resolution]) -> bool:
+    """Whether this is a retry, whose anchor has gone because the first try moved it."""
+    moves = [each for each in events_of(change, record.uid) if each.type in _MOVES]
+    last = moves[-1].details if moves else {}
+    left = {key["written"] for key in last.get("detached", ())}
+    return not left.isdisjoint((str(old).strip(), str(refs.resolve(code, old).place))) and {
+        found.place for found in arriving
+    } <= {anchor.place for anchor in anchors_of(record)}
 
 
 def _must_ask(change: Change, record: Record) -> bool:

@@ -16,7 +16,7 @@ from memory.errors import Conflict, InvalidInput, NotFound, SidegraphError
 from memory.git.files import user_name
 from memory.models import Domain, PendingChange, Record, Repository
 from memory.recall.refs import Ref
-from memory.store import writer
+from memory.store import landing, writer
 from memory.store.encoding import Json
 from memory.store.events import Actor
 from memory.sync import freshness, outgoing, staged, writing
@@ -134,12 +134,13 @@ def _write(repository: Repository, pending: PendingChange, *, dry_run: bool) -> 
     files = {}
     for file in pending.files or ():
         state = staged.state_of(repository, file["path"])
-        if state == file["before"]:
-            files[file["path"]] = file["text"]
-        elif state != staged.text_state(file["text"]):
+        if state == staged.text_state(file["text"]):
+            continue  # An earlier sync wrote it, and was stopped.
+        if state not in (file["before"], staged.text_state(landing.stand_in(file["text"]))):
             raise Conflict(
                 f"{file['path']} has changed since.", fix="Make the change again, and discard this one."
             )
+        files[file["path"]] = file["text"]
     if not dry_run:
         writing.write_files(repository, files)
 
@@ -150,20 +151,20 @@ def _write_saved(repository: Repository, saved: Json, by: Actor, dry_run: bool) 
     if not dry_run:
         freshness.catch_up(repository, records=[uid])
     row = (Domain if saved["type"] == "domain" else Record).objects.filter(pk=repository.key(uid)).first()
-    if saved["seen"] is None and row:
-        return  # An earlier sync wrote it, and was stopped before it could say so.
-    if saved["seen"] and (row is None or saved["seen"] != {"digest": row.digest, "status": row.status}):
+    seen = saved["seen"]
+    status = fields.pop("status", seen["status"] if seen else "proposed")
+    if seen and not (row and row.digest == seen["digest"] and _fits(row, seen["status"], status, fields)):
         raise Conflict(
             f"{uid} has changed since it was loaded.", fix="Load and save it again, or discard this change."
         )
-    status = fields.pop("status", row.status if row else "proposed")
     if status not in ("proposed", "accepted", "rejected", "dropped", "deprecated") or (
-        row and not fields and status == "proposed"
+        seen and not fields and status == "proposed"
     ):
         raise InvalidInput(f"A script cannot make a {saved['type']} {status}.", fix="Discard this change.")
     if dry_run:
         return
-    if fields:
+    # A new record is there already if an earlier sync wrote it, and was stopped before it could say so.
+    if fields and (seen or not row):
         values = {name: getattr(row, name) for name in row.WRITABLE} | fields if row else fields
         uid = _write_new(
             repository, saved["type"], values, by, status, old=uid if row else "", uid="" if row else uid
@@ -174,6 +175,16 @@ def _write_saved(repository: Repository, saved: Json, by: Actor, dry_run: bool) 
         review.reject(repository, uid, by=by)
     elif status == "deprecated":
         maintain.retire(repository, uid, by=by)
+
+
+def _fits(row: Record | Domain, seen: str, wanted: str, fields: Json) -> bool:
+    """Whether its status is what the script saw, or the work of a stopped sync of this change."""
+    if row.status == seen:
+        return True
+    if not fields:
+        return row.status == wanted or (row.status, wanted) == ("deprecated", "rejected")
+    successors = type(row).objects.filter(repository=row.repository_id, supersedes=row.uid)
+    return any(all(getattr(each, name) == fields[name] for name in fields) for each in successors)
 
 
 def _write_new(

@@ -2,7 +2,8 @@
 
 import errno
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,13 @@ _MOST_SEALED = 50
 # By name, the folders that nobody else touched meanwhile: the stamp before, and a trusted one after.
 Sealed = dict[str, tuple[str, str]]
 
+_thread = threading.local()
+
+
+def changes_made() -> int:
+    """A count that grows whenever this thread changes a store."""
+    return int(getattr(_thread, "changes", 0))
+
 
 def write(store: Path, files: Mapping[str, str]) -> Sealed:
     """Write {path in the store: text}, landing the files in the order given. Raises OSError.
@@ -23,26 +31,32 @@ def write(store: Path, files: Mapping[str, str]) -> Sealed:
     ever seen half written. Callers put a record's own file last: a process that dies on the way leaves
     only files that nothing refers to.
     """
+    return write_steps(store, list(files.items()))
+
+
+def write_steps(store: Path, files: Sequence[tuple[str, str]]) -> Sealed:
+    """The same, where a path may come twice."""
     if not files:
         return {}
-    staged: dict[Path, Path] = {}
+    staged: dict[Path, Path] = {}  # By temporary name.
     try:
         _sweep(store)
         with progress.step("Writing the store") as report:
-            for number, (path, text) in enumerate(files.items()):
+            for number, (path, text) in enumerate(files):
                 report(number, len(files))
                 # `*.tmp` is in the store's .gitignore.
                 temporary = store / f"{_PREFIX}{number}.tmp"
-                staged[store / path] = temporary
+                staged[temporary] = store / path
                 with temporary.open("xb") as stream:
                     stream.write(text.encode())
                     stream.flush()
                     os.fsync(stream.fileno())
-        for folder in {file.parent for file in staged}:
+        for folder in {file.parent for file in staged.values()}:
             _prepare(folder)
+        _thread.changes = changes_made() + 1
         return _land(staged)
     finally:
-        for temporary in staged.values():
+        for temporary in staged:
             with suppress(OSError):
                 temporary.unlink()
 
@@ -57,6 +71,7 @@ def remove(store: Path, files: Mapping[str, bytes]) -> list[str]:
         with suppress(FileNotFoundError):
             if (store / path).read_bytes() == content:
                 (store / path).unlink()
+                _thread.changes = changes_made() + 1
             else:
                 changed.append(path)
     for folder in {(store / path).parent for path in files}:
@@ -92,7 +107,7 @@ def _check_access(folder: Path) -> None:
 def _land(staged: Mapping[Path, Path]) -> Sealed:
     unflushed: Path | None = None
     sealed: Sealed = {}
-    for file, temporary in staged.items():
+    for temporary, file in staged.items():
         # Flushing each folder before the next keeps the order through a power cut.
         if unflushed and unflushed != file.parent:
             system.flush_folder(unflushed)

@@ -14,7 +14,7 @@ from memory import limits, system
 from memory.errors import Conflict, InvalidInput, NotAllowed, NotFound, SidegraphError, StoreUnavailable
 from memory.graph.places import Place
 from memory.models import Event, PendingChange, Repository
-from memory.store import config, encoding, events, marker, schema, times, writer
+from memory.store import config, encoding, events, landing, marker, schema, times, writer
 from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import Folder, Key
@@ -22,7 +22,7 @@ from memory.sync import freshness, inbound, outgoing
 from memory.sync.load import checksum, stored_value
 from memory.sync.scan import OURS, Scan
 from memory.sync.signals import changed
-from memory.sync.staged import StagedFile, record_ids, state_of
+from memory.sync.staged import ABSENT, StagedFile, record_ids, state_of
 
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 _collected: ContextVar[list[PendingChange] | None] = ContextVar("collected", default=None)
@@ -266,7 +266,9 @@ def write_files(repository: Repository, files: dict[str, str]) -> None:
         for folder in {path.partition("/")[0] for path in files}
         if marks.get(folder, system.MISSING).removeprefix(OURS) == system.stamp(store / folder)
     ]
-    sealed = writer.write(store, files)
+    sealed = writer.write_steps(
+        store, landing.steps(files, lambda path: state_of(repository, path) == ABSENT)
+    )
     written = Scan()
     written.stamps = {path: system.stamp(store / path) for path in files}
     written.folders = {folder: OURS + system.stamp(store / folder) for folder in undisturbed}
