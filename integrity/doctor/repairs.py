@@ -22,7 +22,7 @@ from memory.store.encoding import Json
 from memory.store.events import Actor
 from memory.store.layout import RECORD_FOLDERS, Key, find_project
 from memory.store.standing import OPEN
-from memory.sync import freshness
+from memory.sync import database, freshness
 from memory.sync.writing import writing
 
 
@@ -38,6 +38,7 @@ class Repairs:
 
 def repair(start: Path, store: str, repairs: Repairs) -> None:
     """One that fails does not stop the others. Raises SidegraphError if the store does not open."""
+    database.require_whole()
     repository = freshness.open_repository(start, store=store)
     with suppress(CannotTell):
         while stray_store(Inspection(repository, Surface.DOCTOR)):

@@ -17,7 +17,7 @@ from memory.recall.domains import followed
 from memory.store import marker
 from memory.store.encoding import Json
 from memory.store.layout import find_project
-from memory.sync import ahead, anchors, freshness, hosted, inbound, memos, refreshes, tables
+from memory.sync import ahead, anchors, database, freshness, hosted, inbound, memos, refreshes, tables
 from memory.sync.code import Code
 
 
@@ -38,6 +38,7 @@ def sync(repository: Repository, *, dry_run: bool = False, force: bool = False) 
     """Out, pending changes become files; then in, changed files (with `force`, all) become rows."""
     repository.refresh_from_db()
     if force and not dry_run and not repository.is_hosted:
+        database.require_whole()
         inbound.forget_stamps(repository)
     pushed = outbox.push(repository, dry_run=dry_run)
     pulled = inbound.pull(repository, everything=True, dry_run=dry_run)

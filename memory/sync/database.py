@@ -16,7 +16,8 @@ from django.db import DatabaseError, InterfaceError, connection
 
 from memory import system
 from memory.errors import SidegraphError
-from memory.store import times
+from memory.store import times, writer
+from memory.sync import damage
 
 Result = TypeVar("Result")
 
@@ -24,29 +25,26 @@ Result = TypeVar("Result")
 _opened = threading.local()
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
-_DAMAGE = (
-    "malformed",
-    "not a database",
-    "no such table",
-    "no such column",
-    "has no column",
-    "unsupported file format",
-    "Could not decode",
-)
 
 
 def with_database(work: Callable[[], Result]) -> Result:
     """Run `work` on a ready database. A damaged SQLite file is set aside, and `work` runs again on a new one.
 
-    That is safe because the files are the truth, and every action can be retried.
+    That is safe because the files are the truth. Work that has changed them is not run again.
     """
+    changes = writer.changes_made()
     try:
         try:
             prepare()
             return work()
-        except (DatabaseError, sqlite3.DatabaseError) as error:
+        except Exception as error:
             if not set_aside_if_damaged(error):
                 raise
+        if writer.changes_made() != changes:
+            raise SidegraphError(
+                "The change was written to the store, and then the database proved damaged and was repaired.",
+                fix="No record is lost. If the command had more to do, run it again.",
+            )
         prepare()
         return work()
     except (DatabaseError, InterfaceError, sqlite3.DatabaseError) as error:
@@ -61,25 +59,32 @@ def with_database(work: Callable[[], Result]) -> Result:
 
 
 def set_aside_if_damaged(error: Exception) -> bool:
-    """After True, the next `prepare` makes a new database."""
+    """After True, the database is whole again: mended, or new."""
     file = _file()
-    is_damage = isinstance(error, DatabaseError | sqlite3.DatabaseError) and any(
-        sign in str(error) for sign in _DAMAGE
-    )
-    if file and is_damage:
+    if file is None or not damage.explains(error):
+        return False
+    if not damage.mend_search_index():
         _set_aside(file, error)
-    return bool(file and is_damage)
+    return True
+
+
+def require_whole() -> None:
+    """For a repair, inside `with_database`: damage that raises no error is then found and undone too."""
+    if _file() and (found := damage.finding()):
+        raise DatabaseError(f"malformed: {found}")
 
 
 def prepare() -> None:
-    """Costs one `stat` when the database is ready."""
+    """Costs one `stat` and a look at its header when the database is ready."""
     # Many processes share a team site's database, so it is migrated on purpose, and `require_current` checks.
     if settings.SIDEGRAPH_SITE_URL:
         return
     file = _file()
-    if connection.connection is not None and getattr(_opened, "file_id", None) == _file_id():
-        return
     if connection.in_atomic_block:
+        return
+    is_open = connection.connection is not None and getattr(_opened, "file_id", None) == _file_id()
+    # Another release may have migrated it meanwhile, and its tables would then look like damage.
+    if is_open and (file is None or _version() == _wanted_version()):
         return
     # A long-lived process can hold a file that has been deleted or replaced.
     connection.close()
@@ -134,9 +139,8 @@ def _wanted_version() -> int:
 
 
 def _version() -> int:
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA user_version")
-        return int(cursor.fetchone()[0])
+    connection.ensure_connection()
+    return int(connection.connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _migrate(file: Path | None) -> None:
@@ -178,7 +182,7 @@ def _set_aside(file: Path, error: Exception) -> None:
     with system.locked(settings.SIDEGRAPH_HOME):
         # Another process may have replaced it already.
         if _file_id() == _opened.file_id != -1:
-            # It is kept, because it may hold pending changes that can still be read out of it.
+            # It is kept, because it may hold accounts and pending changes that a person can still read.
             kept = file.with_name(f"{file.name}.damaged-{times.now():%Y%m%dT%H%M%S}")
             file.replace(kept)
             with suppress(FileNotFoundError):
@@ -187,6 +191,9 @@ def _set_aside(file: Path, error: Exception) -> None:
                 f"The database was damaged ({error}) and is being rebuilt. It is kept as {kept}.",
                 file=sys.stderr,
             )
+            prepare()
+            if saved := damage.save_pending_changes(kept):
+                print(f"Pending changes that were saved from it: {saved}.", file=sys.stderr)
 
 
 def _remove_side_files(file: Path) -> None:

@@ -50,6 +50,19 @@ def drop(_apps: object, editor: Any) -> None:
         editor.execute(statement)
 
 
+def remake_in_sqlite(cursor: Any) -> None:
+    """From the entries, which stay. A damaged FTS5 table can refuse to be dropped, so it is struck out."""
+    cursor.execute("PRAGMA writable_schema=ON")
+    try:
+        cursor.execute("DELETE FROM sqlite_master WHERE name = 'memory_searchtext'")
+    finally:
+        cursor.execute("PRAGMA writable_schema=RESET")
+    for part in ("data", "idx", "config"):
+        cursor.execute(f"DROP TABLE IF EXISTS memory_searchtext_{part}")
+    cursor.execute(_CREATE["sqlite"][0])
+    cursor.execute("INSERT INTO memory_searchtext (memory_searchtext) VALUES ('rebuild')")
+
+
 def scope(slug: str, *, is_file: bool = False) -> str:
     """A term that all of a repository's records have, or all of its files, and that no text can hold."""
     return f"¤{'f' if is_file else 'r'}{hashlib.sha256(slug.encode()).hexdigest()[:12]}"

@@ -47,7 +47,9 @@ def of_records(index: SearchIndex, model: Model, *, most: int | None = None) -> 
     records = Record.objects.filter(repository=index.pk).order_by("-valid_from", "-key")
     digests = dict(tables.raw(records.values_list("key", "text_digest")))
     columns = ("text_digest", "vectors")
-    stored = dict(tables.select(Embedding, columns, "text_digest", set(digests.values()), model_name=model.name))
+    stored = dict(
+        tables.select(Embedding, columns, "text_digest", set(digests.values()), model_name=model.name)
+    )
     unread = {digest: key for key, digest in digests.items() if digest not in stored}
     stored |= _read(model, list(islice(unread.values(), most)))
     width = len(model.embed([""])[0])
@@ -68,7 +70,8 @@ def _read(model: Model, keys: list[str]) -> dict[str, bytes]:
                 for record in Record.objects.filter(key__in=batch)
             }
             rows = [
-                {"model_name": model.name, "text_digest": digest, "vectors": own[digest]} for digest in sorted(own)
+                {"model_name": model.name, "text_digest": digest, "vectors": own[digest]}
+                for digest in sorted(own)
             ]
             with transaction.atomic():
                 tables.insert(Embedding, rows)

@@ -30,7 +30,8 @@ def chosen(home: Path) -> dict[str, Any]:
         database["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
-            "init_command": "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000",
+            # Without the last, a page that was half written is read as if it were whole.
+            "init_command": "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000; PRAGMA cell_size_check=ON",
         }
     else:
         # Connecting costs more than most answers. The check gets over a restart of the server.

@@ -15,7 +15,9 @@ class Command(RepositoryVerb):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dry-run", action="store_true", help="say what would be done, and do nothing")
-        parser.add_argument("--force", action="store_true", help="read every file, changed or not")
+        parser.add_argument(
+            "--force", action="store_true", help="read every file, changed or not, and check the database"
+        )
         parser.add_argument(
             "--check", action="store_true", help="exit 2 on a damaged file, a conflict or an orphan"
         )
