@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,7 +59,9 @@ def take(project: Project, reason: str, *, is_manual: bool = False) -> Snapshot:
             if earlier and not is_manual and now == (last, earlier[0].unread):
                 return earlier[0]
             same = {path: earlier[0].store / path for path in last if now.files.get(path) == last[path]}
-            taken = _write(_folder(project), now, same, reason, is_manual)
+            taken = _write(
+                _folder(project), now, same, reason, is_manual, next_moment(each.taken_at for each in earlier)
+            )
             for old in [each for each in earlier if each.is_manual == is_manual][KEPT - 1 :]:
                 shutil.rmtree(old.folder, ignore_errors=True)
             return taken
@@ -68,6 +70,11 @@ def take(project: Project, reason: str, *, is_manual: bool = False) -> Snapshot:
             f"No snapshot could be written in {_folder(project)}: {error.strerror}.",
             fix="The store is unchanged. Remove the cause, and try again.",
         ) from None
+
+
+def next_moment(earlier: Iterable[datetime]) -> datetime:
+    """Now, unless the clock has gone back: a new snapshot must not pass for the oldest, and be removed."""
+    return max([times.now(), *(moment + timedelta(microseconds=1) for moment in earlier)])
 
 
 def listed(project: Project) -> list[Snapshot]:
@@ -125,9 +132,11 @@ def _paths(store: Path) -> Iterator[str]:
             yield from (f"{folder}/{name}" for name in names if not name.endswith(".tmp"))
 
 
-def _write(top: Path, contents: Contents, same: Mapping[str, Path], reason: str, is_manual: bool) -> Snapshot:
+def _write(
+    top: Path, contents: Contents, same: Mapping[str, Path], reason: str, is_manual: bool, now: datetime
+) -> Snapshot:
     """It takes its name last, so a killed process leaves no half snapshot in the list."""
-    unfinished, now = top / _UNFINISHED, times.now()
+    unfinished = top / _UNFINISHED
     shutil.rmtree(unfinished, ignore_errors=True)
     top.mkdir(mode=0o700, parents=True, exist_ok=True)
     reason = redacted(encoding.storable(" ".join(reason.split())))[:_REASON_CHARACTERS]

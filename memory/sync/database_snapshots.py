@@ -16,7 +16,7 @@ from django.db import DatabaseError, InterfaceError, connection
 
 from memory import switches, system
 from memory.errors import SidegraphError
-from memory.store import names, times
+from memory.store import names, snapshots
 
 # So many from before migrations, and as many others.
 KEPT = 3
@@ -127,13 +127,15 @@ def _reporting(failure: str) -> Iterator[None]:
 
 
 def _write(reason: str) -> DatabaseSnapshot:
-    folder, now, slug = location(), times.now(), names.slug_of(reason)[:_SLUG_CHARACTERS]
+    folder, slug = location(), names.slug_of(reason)[:_SLUG_CHARACTERS]
+    now = snapshots.next_moment(each.taken_at for each in listed())
     Path(settings.SIDEGRAPH_HOME).mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     suffix = "sqlite3" if connection.vendor == "sqlite" else "zip"
     file, unfinished = folder / f"database-{now:{_STAMP}}-{slug}.{suffix}", folder / ".unfinished"
     with system.locked(folder):
-        unfinished.unlink(missing_ok=True)
+        for leftover in folder.glob(f"{unfinished.name}*"):  # SQLite's journal too, if a copy was killed.
+            leftover.unlink()
         try:
             unfinished.touch(mode=0o600)  # It holds password hashes and sessions.
             if connection.vendor == "sqlite":
