@@ -17,15 +17,20 @@ _SUBMODULE_MODE = "160000"
 
 def list_files(root: Path, exclude: str = "") -> list[str]:
     """Sorted: tracked files, even deleted ones, and untracked ones not ignored. None under `exclude`."""
+    return list_or_guess_files(root, exclude)[0]
+
+
+def list_or_guess_files(root: Path, exclude: str = "") -> tuple[list[str], bool]:
+    """The same, and whether that is a guess, because git would not say."""
     layout = find_layout(root)
     if layout is None:
-        return _walk(root, exclude)
+        return _walk(root, exclude), False
     try:
         files = _ask_git(root, exclude)
     except GitError:
-        return _walk(root, exclude)
+        return _walk(root, exclude), True
     # A project in a folder that an outer repository ignores is, in effect, not in git.
-    return files if files or layout.top == root.resolve() else _walk(root, exclude)
+    return files if files or layout.top == root.resolve() else _walk(root, exclude), False
 
 
 def user_name(root: Path) -> str:

@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from memory import system
-from memory.git.files import list_files
+from memory.git.files import list_or_guess_files
 from memory.git.layout import find_layout, head_commit
 from memory.graph.languages import language_of
 from memory.graph.places import State, Target
@@ -27,6 +27,8 @@ from memory.sync import tables
 WATCHED_IN_FULL = 5000
 USUAL_GRAPHIFY_FILE = "graphify-out/graph.json"
 REMEMBERED_REPOSITORIES = 256
+# The mark of a listing that was made while git did not work. Anchors were then followed with no history.
+_WITHOUT_GIT = "without_git"
 
 
 @dataclass
@@ -82,7 +84,9 @@ def is_outdated(repository: Repository, listing: Listing, paths: Collection[str]
 
 def has_git_moved(repository: Repository) -> bool:
     """Whether HEAD, the index or the ignore rules differ from when the files were listed."""
-    return bool(_marks(repository) != repository.tree_marks)
+    return _marks(repository) != {
+        name: mark for name, mark in repository.tree_marks.items() if name != _WITHOUT_GIT
+    }
 
 
 def remembered(repository: Repository) -> Listing:
@@ -171,7 +175,9 @@ def _rescan(repository: Repository, unlisted: Collection[str]) -> Listing:
     with system.locked(repository.store_path):
         repository.refresh_from_db(fields=["tree_version", "tree_marks"])
         before, began, marks = remembered(repository), time.time_ns(), _marks(repository)
-        stamps = _stamps_on_disk(repository, unlisted, began)
+        listed, is_guess = list_or_guess_files(repository.root_path, repository.store_prefix)
+        marks |= {_WITHOUT_GIT: "yes"} if is_guess else {}
+        stamps = _stamps_on_disk(repository, listed, unlisted, began)
         changed = {
             path
             for path in stamps.keys() | before.stamps.keys()
@@ -193,11 +199,11 @@ def _rescan(repository: Repository, unlisted: Collection[str]) -> Listing:
         return listing
 
 
-def _stamps_on_disk(repository: Repository, unlisted: Collection[str], began: int) -> dict[str, str]:
+def _stamps_on_disk(
+    repository: Repository, listed: list[str], unlisted: Collection[str], began: int
+) -> dict[str, str]:
     root = repository.root
-    paths = {
-        path for path in list_files(repository.root_path, repository.store_prefix) if storable(path) == path
-    }
+    paths = {path for path in listed if storable(path) == path}
     anchored = Anchor.objects.filter(repository=repository).values_list("origin_path", flat=True).distinct()
     paths.update(unlisted, (path for path in anchored if path not in paths and _is_plain_file(root, path)))
     parents = {path.rpartition("/")[0] for path in paths}
@@ -210,7 +216,7 @@ def _mark_anchors(repository: Repository, changed: list[str], marks: dict[str, s
     """Mark as stale each anchor whose place or drift these changes could alter."""
     anchors, before = tables.unguarded(Anchor, repository).filter(stale=False), repository.tree_marks
     if len(changed) > tables.BATCH or any(
-        marks.get(name) != before.get(name) for name in ("graphify", "shallow")
+        marks.get(name) != before.get(name) for name in ("graphify", "shallow", _WITHOUT_GIT)
     ):
         anchors.update(stale=True)
         return
