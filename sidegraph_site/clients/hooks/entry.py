@@ -68,7 +68,17 @@ def _handle(event: Event) -> Reply:
         start.forget_elsewhere(found, event)
         if not found:
             return start.without_store(event)
-    return handlers[event.name](found, event) if found else Reply()
+    try:
+        return handlers[event.name](found, event) if found else Reply()
+    except OSError as error:
+        if not found or event.name != "session-start":
+            raise
+        # Every hook of the session will be silent, and this is the one chance to say why.
+        said = (
+            f"Sidegraph: its hooks are off, because {found.private} cannot be written: {error.strerror}. "
+            "No record is lost, and get_task_context still answers."
+        )
+        return Reply(said, notice=said)
 
 
 def _parse(arguments: list[str]) -> tuple[str, str]:
