@@ -21,7 +21,7 @@ _IN_ONE_FIX = 5
 
 class _Leak(NamedTuple):
     path: str
-    uid: str  # Of the record that `redact` takes; empty if the file must be edited by hand.
+    uid: str  # Of the record or initiative that `redact` takes; empty if the file must be edited by hand.
 
 
 @check("secret-in-store", shows=EVERYWHERE, database=True)
@@ -48,6 +48,8 @@ def _finding(inspection: Inspection, leak: _Leak) -> Finding:
     if not leak.uid:
         return Finding("secret-in-store", path, "It holds what looks like a secret. Remove that by hand.")
     detail = f"It holds what looks like a secret. `{inspection.sidegraph('redact', leak.uid)}` blanks it."
+    if leak.path.startswith(f"{Folder.INITIATIVES}/"):
+        return Finding("secret-in-store", path, detail)
     return Finding("secret-in-store", path, detail, leak.uid, _type_of(inspection.repository, leak.uid))
 
 
@@ -83,4 +85,6 @@ def _owner(repository: Repository, folder: str, uid: str) -> str:
     if folder == Folder.ENTITIES:
         bound = Binding.objects.filter(entity_id=repository.key(uid)).values_list("record_id", flat=True)
         return uid_of(bound.first() or "")
-    return uid if folder in RECORD_FOLDERS.values() else ""
+    if folder == Folder.BINDINGS:
+        return uid if Record.objects.filter(pk=repository.key(uid)).exists() else ""
+    return uid if folder in (*RECORD_FOLDERS.values(), Folder.INITIATIVES) else ""

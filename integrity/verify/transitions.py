@@ -83,7 +83,8 @@ def faults(key: Key, before: Any, after: Any, grounds: Grounds | None = None) ->
 def is_copy(key: Key, source: Any, copy: Any, grounds: Grounds) -> bool:
     """Whether nothing but a secret was lost in copying."""
     if key.folder is Folder.BINDINGS:
-        return same(key, source, copy)
+        is_blanked = grounds.blanked and _is_blanked("", _meaning(key, source), _meaning(key, copy))
+        return bool(is_blanked) or same(key, source, copy)
     return not _changed(_meaning(key, source), _meaning(key, copy), grounds)
 
 

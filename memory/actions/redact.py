@@ -11,7 +11,7 @@ from memory.models import Binding, Domain, Entity, Event, Initiative, PackedCopy
 from memory.models.records import Ratifiable
 from memory.models.repository import uid_of
 from memory.recall import records
-from memory.store import blanking, encoding, names, schema, snapshots, standing, writer
+from memory.store import blanking, encoding, handoffs, names, schema, snapshots, standing, writer
 from memory.store.encoding import Damaged, Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
@@ -67,6 +67,7 @@ def redact(repository: Repository, uid: str, *, by: Actor, secrets: Collection[s
             result.needs_review = not _carry_reviews(repository, before, by, is_by_rule=is_by_rule)
         texts = list(blanking.texts_of([each.value for each in held]))
         result.unmatched = sum(not any(secret in text for text in texts) for secret in secrets)
+        result.fields += _blank_handoffs(repository, known)
         snapshots.blank(repository.project, set(keys), lambda value: _without(value, known))
         result.elsewhere = traces.erase(repository, known) + database_snapshots.holding(known)
     return result
@@ -88,7 +89,7 @@ def _reviewable(repository: Repository, uid: str) -> Ratifiable | None:
 
 
 def _belongings(repository: Repository, typed: str) -> list[Key]:
-    """The object with this id, and then its entities and events."""
+    """The object with this id, and then its bindings, entities, initiatives and events."""
     spellings = [encoding.storable(spelling) for spelling in (typed.strip(), typed.strip().upper())]
     rows = {Folder.DOMAINS: Domain, Folder.ENTITIES: Entity, Folder.INITIATIVES: Initiative}
     found = [
@@ -101,11 +102,19 @@ def _belongings(repository: Repository, typed: str) -> list[Key]:
         record = records.get(repository, event.record_id if event else typed)
         found = [Key(RECORD_FOLDERS[record.type], record.uid)]
     uid = found[0].id
-    entities = Binding.objects.filter(record_id=repository.key(uid)).values_list("entity_id", flat=True)
+    bindings = Binding.objects.filter(record_id=repository.key(uid))
+    entities = dict(bindings.values_list("entity_id", "entity__canonical_name"))
+    initiatives = Initiative.objects.filter(repository=repository).values_list("uid", "name")
     events = Event.objects.filter(repository=repository, record_id=uid).values_list("uid", "type")
     return [
         found[0],
+        Key(Folder.BINDINGS, uid),
         *(Key(Folder.ENTITIES, uid_of(entity)) for entity in sorted(entities)),
+        *(
+            Key(Folder.INITIATIVES, id)
+            for id, name in initiatives
+            if f"initiative:{name}" in entities.values()
+        ),
         *(
             Key(Folder.VERIFICATIONS if type == EventType.VERIFIED else Folder.EVENTS, id)
             for id, type in events
@@ -160,8 +169,7 @@ def _blank(repository: Repository, uid: str, held: list[_Held], secrets: set[str
     fields = {
         f"{each.key.path}#{name.strip().lower()}"
         for each, value in changed
-        for name in value
-        if value[name] != each.value[name]
+        for name in _changed_fields(each.value, value)
     }
     if not fields:
         return Redaction(uid)
@@ -174,6 +182,19 @@ def _blank(repository: Repository, uid: str, held: list[_Held], secrets: set[str
     writer.write(repository.store_path, packs)
     freshness.catch_up(repository)
     return Redaction(uid, sorted(fields))
+
+
+def _changed_fields(before: Any, after: Any) -> list[str]:
+    """A bindings file is a list of objects."""
+    pairs = zip(before, after, strict=True) if isinstance(before, list) else [(before, after)]
+    return [name for old, new in pairs for name in new if new[name] != old[name]]
+
+
+def _blank_handoffs(repository: Repository, secrets: Collection[str]) -> list[str]:
+    """They belong to no record, so no other redaction would reach them."""
+    files = handoffs.blanked(repository.store_path, secrets)
+    writer.write(repository.store_path, files)
+    return [f"{path}#text" for path in files]
 
 
 def _rewritten_packs(repository: Repository, changed: list[tuple[_Held, Json]]) -> dict[str, str]:

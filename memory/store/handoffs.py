@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memory.store import encoding, times
+from memory.store import blanking, encoding, times
 from memory.store.encoding import Damaged
 from memory.store.fields import Fields
 from memory.store.secrets import redacted
@@ -56,3 +57,15 @@ def latest(store: Path, branch: str) -> Handoff | None:
     assert at is not None
     texts = (redacted(fields.text("text")), fields.text("by"))
     return Handoff(uid, branch, *texts, at, fields.text("commit"), int(fields.number("dirty_count")))
+
+
+def blanked(store: Path, secrets: Collection[str]) -> dict[str, str]:
+    """By path, the new text of each file whose note holds one of these."""
+    files = {}
+    for file in sorted(store.glob(f"{FOLDER}/*.json")):
+        with suppress(Damaged):
+            value = encoding.parse(encoding.read_text(file))
+            text = Fields(value).text("text")
+            if (without := blanking.blank(text, secrets)) != text:
+                files[f"{FOLDER}/{file.name}"] = encoding.serialise(value | {"text": without})
+    return files

@@ -161,7 +161,7 @@ def _initiative(fields: Fields) -> Json:
     return {
         "name": redacted(fields.text("name", required=True)),
         "description": redacted(fields.text("description")),
-        "tags": fields.texts("tags"),
+        "tags": [redacted(tag) for tag in fields.texts("tags")],
     }
 
 

@@ -10,17 +10,18 @@ from memory.management.base import RepositoryVerb
 from memory.models import Repository
 from memory.recall.text import one_line
 from memory.store import encoding
+from memory.store.layout import Folder
 
 _ASK = "-"
 _MOST_FILES = 20
 
 
 class Command(RepositoryVerb):
-    help = "Blank a secret in a record's file, events, entities and packed copies. git's history keeps it."
+    help = "Blank a secret in all the files of a record, and in hand-offs. git's history keeps it."
     example = "sidegraph redact 01JB2Y5T7K3M9QWERTYASDFGHJ --text -"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", metavar="ID", help="a decision, a fact or a domain")
+        parser.add_argument("id", metavar="ID", help="a decision, a fact, a domain or an initiative")
         parser.add_argument(
             "--text",
             nargs="+",
@@ -80,6 +81,8 @@ def _lines(repository: Repository, result: Redaction) -> list[str]:
 def _advice(repository: Repository, file: Path) -> str:
     if file.name.startswith("index.db"):
         return "That is the peer's cache: delete it, and it is rebuilt."
+    if file.parent == repository.store_path / Folder.INITIATIVES:
+        return f"Redact {file.stem} as well."
     if file.is_relative_to(repository.store_path):
         return "Redact the record that it belongs to as well."
     if file.name.startswith("database-"):

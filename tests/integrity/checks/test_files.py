@@ -154,7 +154,13 @@ def leak_in_pack(shop, uid):
     shop.file(uid).unlink()
 
 
-@pytest.mark.parametrize("leak", [leak_in_record, leak_in_event, leak_in_entity, leak_in_pack])
+def leak_in_bindings(shop, uid):
+    shop.file(uid, "bindings").write_text(json.dumps([shop.stored(uid, "bindings")[0] | {"note": SECRET}]))
+
+
+@pytest.mark.parametrize(
+    "leak", [leak_in_record, leak_in_event, leak_in_entity, leak_in_pack, leak_in_bindings]
+)
 def test_a_secret_is_reported_and_never_printed_until_it_is_redacted(shop, leak):
     uid = shop.decide("Never retry a charge", CHARGE, context=f"It was blanked on the way in: {SECRET}")
     assert checking.outcome(shop, "secret-in-store") == "clean"
@@ -167,6 +173,14 @@ def test_a_secret_is_reported_and_never_printed_until_it_is_redacted(shop, leak)
     kept = "".join(file.read_text() for file in (shop.root / ".git/sidegraph").rglob("*.json"))
     assert SECRET not in f"{found} {finding} {kept}"
     checking.assert_fix_clears(shop, "secret-in-store")
+
+
+def test_a_secret_in_an_initiative_is_redacted_by_its_id(shop):
+    shop.write({".sidegraph/initiatives/A.json": json.dumps({"id": "A", "name": "Q3", "tags": [SECRET]})})
+
+    checking.assert_fix_clears(shop, "secret-in-store")
+
+    assert shop.stored("A", "initiatives")["tags"] == ["[REDACTED]"] and shop.json("verify")["clean"]
 
 
 @pytest.mark.parametrize(

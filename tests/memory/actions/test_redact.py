@@ -86,6 +86,29 @@ def test_a_named_secret_goes_from_the_file_the_events_and_the_entities(shop):
     assert shop.show(uid)["title"] == "Use [REDACTED]" and violations(shop, "HEAD") == []
 
 
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_it_goes_from_the_bindings_the_initiative_and_hand_offs(shop, is_packed):
+    shop.write({".sidegraph/format": "sidegraph-store 2.0.0\nrequires-sidegraph >= 0.17.0\nshards 16\n"})
+    uid = shop.reviewed("Send a key", CHARGE)
+    other = shop.decide("Rotate keys", REFUND, initiative="Keys", context=PHRASE)
+    for each in (uid, other):
+        bindings = [binding | {"note": PHRASE} for binding in shop.stored(each, "bindings")]
+        shop.file(each, "bindings").write_text(json.dumps(bindings))
+    initiative = {"id": "A", "name": "Keys", "description": PHRASE}
+    shop.write({".sidegraph/initiatives/A.json": json.dumps(initiative)})
+    shop.command("handoff", f"Next: try {PHRASE}.")
+    shop.commit()
+    if is_packed:
+        shop.command("compact", "--settled-days", "0", "--any-branch")
+        shop.commit()
+
+    assert "Redact A as well" in shop.command("redact", uid, "--text", PHRASE)
+    assert "still in" not in shop.command("redact", other, "--text", PHRASE)
+
+    assert not holders(shop.store, PHRASE) and violations(shop, "HEAD") == []
+    assert "try [REDACTED]." in shop.command("handoff") and shop.state(uid) == "accepted reviewed"
+
+
 def test_a_recognised_secret_also_goes_where_it_has_no_label(shop):
     uid = shop.decide("Why tr0ub4dor leaked", CHARGE)
     shop.edit(uid, context="It was password=tr0ub4dor in the log.")
@@ -174,6 +197,8 @@ def test_no_copy_stays_on_this_machine_when_the_secret_comes_from_stdin(installe
         "tool_input": {"file_path": f"{installed.root}/shop/payments.py"},
     }
     installed.run("hook", "pre-tool-use", input=json.dumps(call | {"cwd": str(installed.root)}), stdin=None)
+    for command in (("search", "door"), ("handoff", "Try swordfish."), ("snapshot", "take")):
+        installed.run(*command)
     private = Path(private_folder(str(installed.root), str(installed.store)))
     assert holders(installed.home, "swordfish") and holders(private, "swordfish")
 
