@@ -237,8 +237,9 @@ def settled(stamp: str, seen_at: int) -> str:
     """
     if stamp in (MISSING, UNSETTLED):
         return stamp
-    moments = (int(field, 16) for field in stamp.split(".", 2)[:2])
-    return UNSETTLED if any(_is_since(moment, seen_at) for moment in moments) else stamp
+    modified, changed, _ = stamp.split(".", 2)
+    is_recent = _is_since(int(modified, 16), seen_at) or _is_since(int(changed, 16), seen_at)
+    return UNSETTLED if is_recent else stamp
 
 
 def changed_since(path: str, moment: int) -> bool:
