@@ -218,6 +218,11 @@ def _run(verb: str, arguments: list[str]) -> None:
     from sidegraph_site.verbs import command_of
 
     django.setup()
+    if verb == "mcp":
+        from sidegraph_site.clients import quick_imports
+
+        quick_imports.rest_framework()
+        quick_imports.mcp()
     command_of(verb).run_from_argv(["sidegraph", verb, *arguments])
 
 

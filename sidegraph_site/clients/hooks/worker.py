@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidegraph_site.clients import launcher
+from sidegraph_site.clients import launcher, quick_imports
 
 if TYPE_CHECKING:
     from sidegraph_site.clients.hooks.project import Project
@@ -20,15 +20,12 @@ Json = dict[str, Any]
 LOCK_PATIENCE_SECONDS = 2.0
 # It may outlast the hook, to finish a first sync, but not by long.
 LONGEST_LIFE_SECONDS = 300
-# DRF imports each of these if it is installed, for features that a hook never uses.
-_UNUSED = ("django.contrib.postgres", "markdown", "pygments", "requests", "yaml")
 
 
 def main() -> None:
     faulthandler.dump_traceback_later(LONGEST_LIFE_SECONDS, exit=True)
     launcher.isolate()
     launcher.collect_garbage_rarely()
-    sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
     # Only now is `memory` sure to be ours.
     from memory import system
     from sidegraph_site.clients.hooks.project import Project
@@ -105,6 +102,7 @@ def _load_api() -> None:
     apps.populate(settings.INSTALLED_APPS)
     if "sqlite" in settings.DATABASES["default"]["ENGINE"]:
         settings.DATABASES["default"]["OPTIONS"]["timeout"] = system.LOCK_PATIENCE_SECONDS
+    quick_imports.rest_framework()
     import integrity.api.hooks  # noqa: F401
 
 
