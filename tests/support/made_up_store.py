@@ -75,7 +75,7 @@ def fill(root, count, *, seed=0, commit=None):
             }
         if record["status"] == "accepted":
             in_force[uid] = anchors
-        for path, name in sorted(anchors - entities.keys()):
+        for path, name in sorted(each for each in anchors if each not in entities):
             entity = entities[path, name] = new_id(moment)
             descriptor = {"file_path": path, "name": name}
             files[f"entities/{entity}"] = {
