@@ -30,7 +30,7 @@ def find(folder: Path, revision: str) -> Baseline:
         if is_shallow:
             raise InvalidInput(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
         raise InvalidInput(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
-    heads = _heads(folder, layout, "MERGE_HEAD")
+    heads = _heads(folder, layout)
     if heads and (base := _answer(folder, "merge-base", revisions=[commit, *heads])):
         return Baseline(base)
     if is_shallow:
@@ -61,7 +61,7 @@ def was_ever_committed(folder: Path, paths: Sequence[str]) -> bool:
 def last_changes(folder: Path, path: str, most: int) -> list[str]:
     """The commits that changed a file, newest first."""
     layout = find_layout(folder)
-    heads = _heads(folder, layout, "MERGE_HEAD", "REBASE_HEAD") if layout else []
+    heads = _heads(folder, layout, "REBASE_HEAD") if layout else []
     if not heads:
         return []
     return run(folder, "rev-list", f"--max-count={most}", revisions=heads, paths=[path]).decode().split()
@@ -69,7 +69,8 @@ def last_changes(folder: Path, path: str, most: int) -> list[str]:
 
 def _heads(folder: Path, layout: Layout, *others: str) -> list[str]:
     """The work tree of an unfinished merge holds both sides."""
-    names = ["HEAD", *(name for name in others if (layout.git_dir / name).exists())]
+    # This one is a file even with reftable, and so costs no process to rule out.
+    names = ["HEAD", *(["MERGE_HEAD"] if (layout.git_dir / "MERGE_HEAD").exists() else []), *others]
     return [head for name in names if (head := _resolved(folder, name))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from memory.git.runner import Process, run
+from memory.git.runner import GitError, Process, run
 
 # A line of the file starts with a tab, so it cannot be taken for a header.
 _HEADER = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
@@ -25,7 +25,14 @@ class Commit(NamedTuple):
 def hunks(file: Path, lines: tuple[int, int] | None) -> list[Hunk]:
     limits = [f"-L{lines[0]},{lines[1]}"] if lines else []
     # This command takes one plain path, and no pathspec.
-    output = run(file.parent, "blame", "--porcelain", "--no-textconv", *limits, "--", f"./{file.name}")
+    options = ("--porcelain", "--no-textconv", *limits, "--", f"./{file.name}")
+    try:
+        output = run(file.parent, "blame", *options)
+    except GitError as error:
+        # People set `blame.ignoreRevsFile` for all their repositories, and git fails in one that lacks it.
+        if "object name" not in error.transcript:
+            raise
+        output = run(file.parent, "blame", "--no-ignore-revs-file", *options)
     found: list[Hunk] = []
     for commit, first, count in _HEADER.findall(output):
         hunk = Hunk(int(first), int(first) + int(count) - 1, commit.decode())

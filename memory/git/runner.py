@@ -32,10 +32,14 @@ _SETTINGS = (
     "core.alternateRefsCommand=",
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
+    "color.diff=false",
     "color.ui=false",
     "diff.autoRefreshIndex=false",
     "gc.auto=0",
+    "grep.patternType=basic",
+    "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
+    "log.diffMerges=separate",
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",
@@ -51,6 +55,8 @@ _SWITCHES = {
 }
 # These never pass a file through a filter, which saves asking which filters there are.
 _UNFILTERED = {"cat-file", "config", "diff-tree", "log", "ls-tree", "merge-base", "rev-list", "rev-parse"}
+# Without a `--`, these refuse a revision that is also the name of a file.
+_TAKE_EITHER = {"diff", "diff-index", "diff-tree", "log", "rev-list", "show"}
 
 _MOST_CONFIGS = 256
 _configs: dict[Path, tuple[dict[str, bytes], dict[str, str]]] = {}
@@ -101,7 +107,8 @@ class Process:
         if config is None:
             config = {} if command in _UNFILTERED else read_config(root)
         arguments = ["git", "-C", str(root), "--no-pager", *_overrides(config), command]
-        arguments += [*_SWITCHES.get(command, ()), *options, *revisions, *_pathspecs(paths, exclude)]
+        pathspecs = _pathspecs(paths, exclude) or (["--"] if revisions and command in _TAKE_EITHER else [])
+        arguments += [*_SWITCHES.get(command, ()), *options, *revisions, *pathspecs]
         try:
             self.child = subprocess.Popen(
                 arguments,
@@ -169,7 +176,7 @@ def run(
 
 
 def read_config(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
-    """What git's config files say here. Where a setting is there twice, the last wins.
+    """What git's config files say here. See `config_files.parsed`.
 
     Nearly every command needs this first, so it is kept while those files hold the same bytes.
     """
@@ -178,7 +185,7 @@ def read_config(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, st
         return dict(kept[1])
     listing = fields(run(root, "config", "-z", "--list", "--show-origin", timeout=timeout))
     own = [pair for pair in zip(listing[::2], listing[1::2], strict=True) if pair[0].startswith("file:")]
-    config = {key: value for key, _, value in (entry.partition("\n") for _, entry in own)}
+    config = config_files.parsed(entry for _, entry in own)
     if sources and config_files.explain(sources, root, {origin[5:] for origin, _ in own}, config):
         if len(_configs) >= _MOST_CONFIGS:
             _configs.clear()
@@ -201,10 +208,20 @@ def _environment() -> dict[str, str]:
     return kept | _ENVIRONMENT
 
 
+def _trusted() -> list[str]:
+    """Containers name a checkout of another owner in the environment, and without that git refuses it."""
+    settings, given = [], os.environ.get
+    count = given("GIT_CONFIG_COUNT", "")
+    for number in range(min(int(count[:9]), len(os.environ)) if count.isdecimal() else 0):
+        if given(f"GIT_CONFIG_KEY_{number}", "").lower() == "safe.directory":
+            settings.append(f"safe.directory={given(f'GIT_CONFIG_VALUE_{number}', '')}")
+    return settings
+
+
 def _overrides(keys: Iterable[str]) -> list[str]:
     filters = sorted({key.rpartition(".")[0] for key in keys if key.startswith("filter.")})
     # Unlike `-c`, `--config-env` copes with a filter whose name holds an equals sign.
-    return [part for setting in _SETTINGS for part in ("-c", setting)] + [
+    return [part for setting in (*_SETTINGS, *_trusted()) for part in ("-c", setting)] + [
         f"--config-env={name}.{key}=SIDEGRAPH_OFF"
         for name in filters
         for key in ("clean", "smudge", "process", "required")

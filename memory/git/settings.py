@@ -1,5 +1,6 @@
 """The settings that a person keeps in git's config: ours, and where git looks for hooks."""
 
+import re
 from pathlib import Path
 
 from memory.git.runner import TIMEOUT_SECONDS, GitError, read_config, run
@@ -8,7 +9,7 @@ HOOKS_PATH = "core.hookspath"  # git lists keys in lower case.
 PRIVATE = "sidegraph.private"
 REFRESH = "sidegraph.graphRefresh"
 
-_FALSE = ("false", "no", "off", "0")
+_FALSE = re.compile(r"|false|no|off|[+-]?0+[kmg]?", re.IGNORECASE)
 _NOT_SET = 5  # git's exit status for unsetting what is not there.
 
 
@@ -19,7 +20,7 @@ def read(root: Path, *, timeout: float = TIMEOUT_SECONDS) -> dict[str, str]:
 def switch(settings: dict[str, str], key: str) -> bool | None:
     """A setting that is on or off; None if nobody has set it."""
     value = settings.get(key.lower())
-    return None if value is None else value.lower() not in _FALSE
+    return None if value is None else not _FALSE.fullmatch(value)
 
 
 def set_switch(root: Path, key: str, on: bool) -> None:

@@ -56,5 +56,6 @@ def test_it_walks_a_project_that_an_outer_repository_ignores(repo):
 
 def test_the_user_is_whoever_git_says(repo, monkeypatch):
     assert user_name(repo.root) == "Tester"
+    repo.git("config", "user.name", "Renamed")
     monkeypatch.setenv("PATH", "")
     assert user_name(repo.root) == ""
