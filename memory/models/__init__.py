@@ -1,5 +1,6 @@
 """The mirror of the files in git. The outbox, usage counts and a team site's own tables cannot be rebuilt."""
 
+from memory.models import lookups  # noqa: F401  Registers them.
 from memory.models.access import Role
 from memory.models.code import Anchor, Memo, SourceFile, Term
 from memory.models.files import ConflictedFile, PackedCopy, StoreFile, StoreProblem

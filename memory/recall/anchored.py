@@ -21,9 +21,7 @@ class AnchoredFiles:
         return self._counts(Q(path__in=paths))
 
     def under(self, folder: str) -> dict[str, int]:
-        counts = self._counts(Q(path__startswith=f"{folder}/"))
-        # SQLite matches a prefix in any letter case.
-        return {path: count for path, count in counts.items() if path.startswith(f"{folder}/")}
+        return self._counts(Q(path__under=folder))
 
     def are_at_least(self, count: int) -> bool:
         """Whether the repository has so many, which is quicker to tell than how many it has."""

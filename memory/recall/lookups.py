@@ -88,7 +88,7 @@ def _matching(repository: Repository, record_type: str, filters: Filters) -> tup
     if filters.ids:
         rows = rows.filter(key__in=[repository.key(storable(uid.strip())) for uid in filters.ids])
     for word in storable(filters.query).split()[:50]:
-        rows = rows.filter(Q(*((f"{field}__icontains", word) for field in _SEARCHED), _connector=Q.OR))
+        rows = rows.filter(Q(*((f"{field}__mentions", word) for field in _SEARCHED), _connector=Q.OR))
     notes: Json = {"problems": found} if (found := records.problems(repository)[:20]) else {}
     if wanted:
         resolutions = [refs.resolve(code, ref) for ref in wanted]
@@ -114,7 +114,7 @@ def _anchors_in(repository: Repository, resolutions: list[refs.Resolution]) -> A
         if resolution.target is Target.REPOSITORY:
             return Anchor.objects.filter(repository=repository)
         if path:
-            within |= Q(path=path, name=name) if name else Q(path=path) | Q(path__startswith=f"{path}/")
+            within |= Q(path=path, name=name) if name else Q(path=path) | Q(path__under=path)
     return Anchor.objects.filter(within, repository=repository)
 
 

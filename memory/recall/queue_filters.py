@@ -58,7 +58,7 @@ class Filters:
         for domain in Domain.objects.filter(slug=self.domain, status__in=OPEN):
             paths = Q(path__in=[*domain.path_prefixes, *(seed["file_path"] for seed in domain.seed_anchors)])
             for prefix in domain.path_prefixes:
-                paths |= Q(path__startswith="" if prefix == "." else f"{prefix}/")
+                paths |= Q(path__isnull=False) if prefix == "." else Q(path__under=prefix)
             covered |= paths & (
                 Q(repository=domain.repository_id) | Q(repository__parent=domain.repository_id)
             )

@@ -15,6 +15,7 @@ from memory.models import Anchor
 from memory.recall.refs import Resolution
 from memory.recall.seeds import Reading
 from memory.sync.code import Code
+from memory.sync.tables import raw
 
 
 class Nearness(IntEnum):
@@ -59,22 +60,48 @@ _COLUMNS = (
 )
 
 
-def anchors_near(code: Code, readings: list[Reading], neighbours: Collection[Place]) -> list[Row]:
+def anchors_near(
+    code: Code, readings: list[Reading], neighbours: Collection[Place], most_distant: int
+) -> tuple[list[Row], bool]:
+    """Every anchor that bears on a seed itself; and of those on other symbols of its file, and on its
+    neighbours, the newest `most_distant` each, or all if that is 0. Also whether that left any out.
+    """
     seeds = [seed for reading in readings for seed in _searched(reading)]
     paths = {seed.place.path for seed in seeds} - {""}
-    around = paths.union(*map(folders_of, paths), ["."] if paths else [])
+    in_part = paths - {seed.place.path for seed in seeds if not seed.place.name}
+    around = (paths - in_part).union(*map(folders_of, paths), ["."] if paths else [])
     near = [Q(path__in=around), Q(origin_path__in=paths, state=State.MOVED.value)]
-    if others := [place for place in neighbours if place.path not in paths]:
-        near.append(Q(path__in={path for path, _ in others}, name__in={name for _, name in others}))
     listed = {reading.meant.place for reading in readings if reading.folder and not reading.folder.read}
     for seed in seeds:
         if _may_be_folder(seed) and seed.place not in listed:
             near.append(Q(path__startswith=f"{seed.place.path}/"))
         if typed := _bare_name(seed):
             near.append(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}"))
+    distant = []
+    if in_part:
+        near.append(
+            Q(_bearing_on(code, [s.place for s in seeds if s.place.path in in_part]), path__in=in_part)
+        )
+        distant.append(Q(path__in=in_part))
+    if others := [place for place in neighbours if place.path not in paths]:
+        distant.append(Q(path__in={path for path, _ in others}, name__in={name for _, name in others}))
+    is_cut, own = False, Anchor.objects.filter(repository=code.repository).order_by("-record_id")
     # With the repository in every arm, each can use an index of its own.
-    any_of = Q(*(Q(arm, repository_id=code.repository.pk) for arm in near), _connector=Q.OR)
-    return list(map(Row._make, Anchor.objects.filter(any_of).values_list(*_COLUMNS)))
+    arms = [Q(arm, repository_id=code.repository.pk) for arm in (near if most_distant else near + distant)]
+    if most_distant:
+        for arm in distant:
+            newest = [number for (number,) in raw(own.filter(arm).values_list("pk")[: most_distant + 1])]
+            is_cut |= len(newest) > most_distant
+            arms.append(Q(pk__in=newest[:most_distant]))
+    rows = Anchor.objects.filter(Q(*arms, _connector=Q.OR)).values_list(*_COLUMNS)
+    return list(map(Row._make, rows)), is_cut
+
+
+def _bearing_on(code: Code, symbols: list[Place]) -> Q:
+    """Among the anchors of their files: those on the file, on these, around or inside them, and lost ones."""
+    around = {outer for path, name in symbols for outer in code.tree.outline(path).enclosing(name)}
+    inside = (("name__startswith", name) for name in {name for _, name in symbols})
+    return Q(Q(name__in=["", *around]), ~Q(state__in=FOUND), *inside, _connector=Q.OR)
 
 
 def by_record(

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
-from django.db.models.functions import Substr
-from django.db.models.lookups import Exact
 
 from memory import limits
 from memory.errors import InvalidInput, NotFound
@@ -100,10 +98,9 @@ def _anchored_under(paths: list[str]) -> Q:
 
 
 def _under(rows: Any, column: str, paths: list[str]) -> Any:
-    """Compared as text: SQLite's LIKE would take any letter case."""
     if "." in paths:
         return rows
-    starts = (Q(Exact(Substr(column, 1, len(path) + 1), f"{path}/")) for path in paths)
+    starts = ((f"{column}__under", path) for path in paths)
     return rows.filter(Q((f"{column}__in", paths), *starts, _connector=Q.OR))
 
 

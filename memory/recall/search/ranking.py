@@ -54,7 +54,7 @@ def rank(repository: Repository, query: str, rows: Any, *, by_meaning: bool = Tr
 
 def _by_literal_text(ranking: Ranking, query: str, rows: Any) -> None:
     """The index has no word of a query such as `don't` or `->`."""
-    has_it = Q(*((f"{name}__icontains", query) for name in _TEXTS), _connector=Q.OR)
+    has_it = Q(*((f"{name}__mentions", query) for name in _TEXTS), _connector=Q.OR)
     newest = rows.filter(has_it).order_by("-valid_from", "-key").values_list("key", "title")
     found = list(newest[: candidates.MOST + 1])
     ranking.is_cut = len(found) > candidates.MOST

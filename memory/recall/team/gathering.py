@@ -73,7 +73,7 @@ def _on_places(slugs: list[str], places: Sequence[Place]) -> dict[str, Found]:
         Q(path__in=paths.union(*map(folders_of, paths), ["."])),
         # The team may have moved the code since this checkout last pulled.
         Q(origin_path__in=paths),
-        *(Q(path__startswith=place.path) for place in places if place.path.endswith("/")),
+        *(Q(path__under=place.path[:-1]) for place in places if place.path.endswith("/")),
     ]
     # With the repositories in every arm, each can use an index of its own.
     any_of = Q(*(Q(arm, repository__in=slugs) for arm in arms), _connector=Q.OR)
