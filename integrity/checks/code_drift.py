@@ -22,6 +22,7 @@ def code_drift(inspection: Inspection) -> Problem | None:
     records.require_followed_anchors(inspection)
     count = records.count(inspection, "drifted")
     if count:
+        records.require_whole_checkout(inspection.repository)
         return Problem(
             Severity.ADVISORY,
             f"The code behind {counted(count, 'record')} has changed since capture. Read each against its "

@@ -18,6 +18,7 @@ def orphaned_records(inspection: Inspection) -> Problem | None:
     count = records.count(inspection, "orphaned")
     if not count:
         return None
+    records.require_whole_checkout(inspection.repository)
     recent = records.recently_orphaned(inspection)
     return Problem(
         Severity.DEGRADED if recent >= DEGRADED_FROM else Severity.ADVISORY,

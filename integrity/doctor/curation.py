@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from integrity.checks import CannotTell, Finding
+from integrity.checks.evidence.records import require_whole_checkout
 from memory.git.history import shallow_commits
 from memory.graph.places import LOST, State
 from memory.models import Anchor, Binding, Entity, Record, Repository, StoreProblem
@@ -43,6 +44,7 @@ def dangling_records(repository: Repository) -> Iterator[Finding]:
 
 
 def lost_bindings(repository: Repository) -> Iterator[Finding]:
+    require_whole_checkout(repository)
     lost = Anchor.objects.filter(repository=repository, state__in=[state.value for state in LOST])
     still_open = Record.objects.open().filter(pk=OuterRef("record_id"))
     rows = lost.filter(Exists(still_open)).order_by("record_id", "written")

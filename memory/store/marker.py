@@ -1,6 +1,7 @@
 """The `format` file, which says whether this release may open a store, and creating a store."""
 
 import re
+import shlex
 from pathlib import Path
 
 from memory import system
@@ -26,6 +27,7 @@ def check(store: Path) -> None:
             raise StoreUnavailable(
                 f"{store} is not a folder.", fix="Repair the link, or move it aside and run `sidegraph init`."
             )
+        _refuse_if_left_out(store)
         raise StoreUnavailable(f"There is no store at {store}.", fix="Run `sidegraph init` to create one.")
     marker = store / "format"
     if not marker.exists():
@@ -57,6 +59,7 @@ def check(store: Path) -> None:
 def create(store: Path) -> bool:
     """Give a store the files that it lacks. True if it is new."""
     if not store.is_symlink() and not store.exists():
+        _refuse_if_left_out(store)
         store.mkdir(parents=True, exist_ok=True)
     check(store)
     with system.locked(store):
@@ -70,3 +73,15 @@ def create(store: Path) -> bool:
         wanted["format"] = MARKER
         writer.write(store, {name: text for name, text in wanted.items() if not (store / name).exists()})
     return is_new
+
+
+def _refuse_if_left_out(store: Path) -> None:
+    """A new store in its place would be committed over the team's settings."""
+    from memory.git import layout, sparse  # Whoever has a store needs no git here.
+
+    if sparse.left_out(store) and (found := layout.find_layout(store)):
+        folder = shlex.quote(store.resolve().relative_to(found.top).as_posix())
+        raise StoreUnavailable(
+            f"This sparse checkout leaves out the store {store}.",
+            fix=f"Run `git sparse-checkout add {folder}` in {found.top}.",
+        )

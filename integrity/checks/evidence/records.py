@@ -8,7 +8,10 @@ from django.db.models import Count, Q
 
 from integrity.checks.inspection import Inspection, Surface, Value
 from integrity.checks.results import CannotTell, Finding
-from memory.models import Anchor, Domain, Record
+from memory.git import sparse
+from memory.graph.places import LOST
+from memory.graph.tree import folders_of
+from memory.models import Anchor, Domain, Record, Repository
 from memory.recall.text import one_line
 from memory.store import times
 from memory.store.layout import RECORD_FOLDERS, Key
@@ -71,6 +74,18 @@ def verdict_fix(inspection: Inspection, flag: str, fix: Callable[[Item], str]) -
 def require_followed_anchors(inspection: Inspection) -> None:
     if _has_stale_anchors(inspection):
         raise CannotTell("Some anchors have not been followed yet.", fix="`sidegraph refresh` follows them.")
+
+
+def require_whole_checkout(repository: Repository) -> None:
+    """Before a verdict is advised on code that seems to be gone."""
+    if not (absent := sparse.left_out(repository.root_path)):
+        return
+    absent.update(*map(folders_of, list(absent)))
+    lost = Anchor.objects.filter(repository=repository, state__in=LOST, record__status__in=OPEN)
+    if any(not absent.isdisjoint(paths) for paths in lost.values_list("path", "origin_path")):
+        raise CannotTell(
+            "This sparse checkout leaves out the code of some records.", fix="Check in a whole checkout."
+        )
 
 
 def kept(inspection: Inspection, name: str, ask: Callable[[], Value]) -> Value:
