@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 # The least that a record's line costs beside its advice, and the most advice that its short form has.
 _LINE_FRAME, SHORT_ADVICE = 60, 240
 _MOST_WATCHED_UNSERVED = 100
+# Anchors on siblings, and on neighbours, that are ranked: over twice as many as the budget could show.
+FEWEST_DISTANT = 200
+_MOST_BOUNDED_BUDGET = 100_000
 _UNSHOWN = ("provenance", "supports", "ratified_at")
 
 
@@ -52,6 +55,7 @@ class Hit:
 class Found:
     hits: list[Hit] = field(default_factory=list)
     unloaded: list[Section] = field(default_factory=list)  # One entry for each record that cannot fit.
+    has_uncounted: bool = False  # There are older records on siblings or neighbours, which were not read.
     untrusted: int = 0
     watched: set[str] = field(default_factory=set)  # The ids of records whose files decide the answer.
     remembered: set[str] = field(default_factory=set)  # The paths near the seeds that carry a current record.
@@ -80,7 +84,10 @@ def gather(
     found = Found()
     if not budget:
         return found
-    rows = anchors_near(code, readings, neighbours)
+    # The newest anchors say nothing about the past, or about which records were reviewed.
+    is_bounded = not (past or trusted_only) and budget <= _MOST_BOUNDED_BUDGET
+    most_distant = max(FEWEST_DISTANT, 2 * budget // _LINE_FRAME) if is_bounded else 0
+    rows, found.has_uncounted = anchors_near(code, readings, neighbours, most_distant)
     if past:
         states = past.states({row.key for row in rows})
         rows = [row._replace(**states[row.key]._asdict(), drifted=False) for row in rows if row.key in states]

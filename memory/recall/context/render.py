@@ -130,7 +130,7 @@ def _fit(code: Code, seeds: set[Place], found: Found, room: int) -> _Fitted:
         room -= line.size
     # The count of what was cut needs room too, and takes it from the last lines.
     while (
-        (count := _left_out(cut, sum(line.is_shortened for line in taken)))
+        (count := _left_out(cut, sum(line.is_shortened for line in taken), found.has_uncounted))
         and taken
         and len(count) + 2 > room
     ):
@@ -154,8 +154,10 @@ def _line(hit: Hit, notes: str, room: int, *, is_first: bool) -> _Line:
     return _Line(hit.section, whole, frame + len(whole), False, ids)
 
 
-def _left_out(cut: Counter[Section], shortened: int) -> str:
+def _left_out(cut: Counter[Section], shortened: int, has_uncounted: bool = False) -> str:
     parts = [counted(cut[section], _NOUNS[section]) for section in Section if cut[section]]
+    if has_uncounted:
+        parts.append("and any older related ones" if parts else "any older related records")
     counts = [f"{', '.join(parts)} omitted"] if parts else []
     counts += [f"{shortened} shortened"] if shortened else []
     return f"Over the memory budget: {'; '.join(counts)}." if counts else ""

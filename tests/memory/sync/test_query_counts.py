@@ -42,7 +42,7 @@ def test_a_warm_answer_which_writes_nothing(filled):
 
     made = queries(lambda: filled.context(CHARGE))
 
-    assert len(made) == 17
+    assert len(made) == 19
     assert not [sql for sql in made if any(word in sql for word in WRITES)]
 
 
