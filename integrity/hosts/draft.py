@@ -15,6 +15,11 @@ from memory.store.encoding import Damaged, read_bytes
 
 _LARGEST = 16 * 2**20
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MOVABLE = {
+    "~/.claude/": ("CLAUDE_CONFIG_DIR", ""),
+    "~/.codex/": ("CODEX_HOME", ""),
+    "~/.gemini/": ("GEMINI_CLI_HOME", ".gemini/"),
+}
 
 
 @dataclass
@@ -59,7 +64,7 @@ class Draft:
         self._files: dict[str, File] = {}
 
     def path(self, name: str) -> Path:
-        return Path(os.path.realpath(self.root / os.path.expanduser(name)))  # noqa: PTH111  Never raises.
+        return Path(os.path.realpath(self.root / _expanded(name)))
 
     def file(self, name: str) -> File:
         """Raises Damaged if it cannot be read."""
@@ -79,7 +84,7 @@ class Draft:
         return ""
 
     def exists(self, name: str) -> bool:
-        return os.path.lexists(self.root / os.path.expanduser(name))  # noqa: PTH111
+        return os.path.lexists(self.root / _expanded(name))
 
     def choose(self, names: tuple[str, ...]) -> str:
         return next(filter(self.exists, names), names[-1])
@@ -129,7 +134,20 @@ class Draft:
 
 def is_personal(name: str) -> bool:
     """Settings in a person's home are read, and never changed."""
-    return name.startswith("~")
+    return name.startswith(("~", "$"))
+
+
+def as_placed(name: str) -> str:
+    """The name of a host's file, given the variables by which a person moves the host's own folder."""
+    for usual, (variable, within) in _MOVABLE.items():
+        if name.startswith(usual) and os.environ.get(variable):
+            return f"${variable}/{within}{name.removeprefix(usual)}"
+    return name
+
+
+def _expanded(name: str) -> str:
+    """Unlike `Path.expanduser`, this never raises."""
+    return os.path.expanduser(os.path.expandvars(name)) if is_personal(name) else name  # noqa: PTH111
 
 
 def newline_of(text: str) -> str:

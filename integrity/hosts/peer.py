@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from integrity.hosts.catalog import NAME, Host
 from integrity.hosts.commands import mentions_the_peer
-from integrity.hosts.draft import Draft, is_personal
+from integrity.hosts.draft import Draft, as_placed, is_personal
 from integrity.hosts.settings import Settings
 from memory.recall.text import echo
 from memory.store.encoding import Damaged
@@ -33,7 +33,7 @@ def plugins(draft: Draft, host: Host) -> list[Plugin]:
     """Those that are enabled."""
     section, names = _PLUGINS.get(host.id, ("", ()))
     decided: dict[str, Plugin | None] = {}
-    for name in (name for name in names if f"{NAME}@" in draft.peek(name)):
+    for name in (name for name in map(as_placed, names) if f"{NAME}@" in draft.peek(name)):
         with suppress(Damaged):
             for key, value in Settings(draft, host, name).container(dict, section).items():
                 if key.startswith(f"{NAME}@"):

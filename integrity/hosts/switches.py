@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from integrity.hosts.catalog import Host, Switch
 from integrity.hosts.commands import mentions_us
-from integrity.hosts.draft import Draft, is_personal
+from integrity.hosts.draft import Draft, as_placed, is_personal
 from integrity.hosts.settings import Settings
 from memory.store.encoding import Damaged
 
@@ -33,7 +33,7 @@ def turn_on(draft: Draft, host: Host) -> None:
 
 
 def _turned_off(draft: Draft, host: Host, switch: Switch) -> Iterator[Off]:
-    for name in (name for name in switch.files if switch.keys[-1] in draft.peek(name)):
+    for name in (name for name in map(as_placed, switch.files) if switch.keys[-1] in draft.peek(name)):
         with suppress(Damaged):
             value = Settings(draft, host, name).get(*switch.keys)
             # Gemini also has a list of single hooks that are off.

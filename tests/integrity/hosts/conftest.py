@@ -38,6 +38,8 @@ class Project(GitRepo):
 def home(tmp_path, monkeypatch):
     """A person with Sidegraph, and with no settings of their own."""
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for moved in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(moved, raising=False)
     monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
     return Project(tmp_path / "home")
 

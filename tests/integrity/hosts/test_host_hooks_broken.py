@@ -146,6 +146,26 @@ def test_a_persons_own_switch_is_named_unless_the_project_overrides_it(shop, hom
     assert problem(shop) is None
 
 
+@pytest.mark.parametrize(
+    ("host", "variable", "file", "text"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json", '{"disableAllHooks": true}'),
+        ("codex", "CODEX_HOME", "config.toml", "[features]\nhooks = false\n"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+    ],
+)
+def test_a_persons_settings_are_read_where_the_host_reads_them(
+    shop, home, monkeypatch, host, variable, file, text
+):
+    shop.command("install", host)
+    monkeypatch.setenv(variable, str(home.root / "moved"))
+    home.write({f".{host}/{file.rpartition('/')[2]}": text})
+    assert problem(shop) is None
+
+    home.write({f"moved/{file}": text})
+    assert f"${variable}/{file} turns the hooks off" in problem(shop).message and problem(shop).fix == ""
+
+
 def test_a_mark_that_the_host_cannot_read_is_named(shop):
     shop.command("install", "codex")
     replaced(".codex/hooks.json", "{", "\ufeff{")(shop)
