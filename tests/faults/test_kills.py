@@ -1,0 +1,35 @@
+"""SIGKILL at write points and at random moments. `trials` says what must hold afterwards."""
+
+import math
+import random
+
+import pytest
+
+from tests.faults import scenarios
+from tests.faults.trials import Trial
+
+MEAN_DELAY_SECONDS = 0.004
+
+
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("scenario", scenarios.ALL, ids=lambda scenario: scenario.__name__)
+def test_killed_work_loses_nothing_and_a_retry_finishes_it(forked, scenario, pytestconfig, record_property):
+    option = pytestconfig.getoption
+    chance = random.Random(f"{option('seed', 0)} {scenario.__name__}")
+    release = [option("release", None)] if scenario is scenarios.migration else []
+    trial = Trial(forked, scenario(forked, *release), is_atomic=scenario not in scenarios.RECORD_BY_RECORD)
+    points = range(len(trial.points))
+
+    # Most is at stake once a first file has landed.
+    late = [
+        point for point in points if point and trial.points[point - 1].startswith(("os.rename", "COMMIT"))
+    ]
+    chosen = points if option("long", False) else [chance.choice(late)]
+    at_points = sum(trial.kill(point) for point in chosen)
+    assert at_points
+
+    at_random = math.ceil((option("kills", None) or 1) / len(scenarios.ALL))
+    for _ in range(at_random):
+        while not trial.kill(chance.choice(points), chance.expovariate(1 / MEAN_DELAY_SECONDS)):
+            pass
+    record_property("kills", (scenario.__name__, at_points, at_random))
