@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -26,6 +27,18 @@ def pytest_collection_modifyitems(config, items):
         using = {item for item in items if _uses_database(item)}
         config.hook.pytest_deselected(items=[item for item in items if item not in using])
         items[:] = [item for item in items if item in using]
+
+
+def pytest_collection_finish():
+    """The modules and the tests stay to the end, so the collector need not walk them again."""
+    gc.freeze()
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """The files may be in memory, so only a run that failed keeps them. A folder that was asked for stays."""
+    config = session.config
+    if exitstatus == 0 and not config.option.basetemp:
+        shutil.rmtree(config._tmp_path_factory.getbasetemp(), ignore_errors=True)
 
 
 def _uses_database(item):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from sidegraph_site.team.services import postgres_programs
-from tests.support import services
+from tests.support import scratch, services
 
 
 def main():
@@ -15,6 +15,7 @@ def main():
             file=sys.stderr,
         )
         return 1 if os.environ.get("CI") else 0
+    scratch.keep_in_memory()
     with services.postgres() as url:
         tests = [sys.executable, "-m", "pytest", *sys.argv[1:]]
         return subprocess.run(tests, env=os.environ | {"TEST_DATABASE_URL": url}).returncode

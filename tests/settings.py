@@ -5,6 +5,11 @@ import os
 import shutil
 import tempfile
 
+from sidegraph_site.clients.launcher import collect_garbage_rarely
+from tests.support import scratch
+
+collect_garbage_rarely()
+scratch.keep_in_memory()
 for name in [name for name in os.environ if name.startswith(("SIDEGRAPH_", "GIT_"))]:
     del os.environ[name]
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -1,9 +1,22 @@
 """Real git repositories for tests."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from textwrap import dedent
+
+
+def git_environment():
+    """None of the developer's settings, and no second process after each commit to look for housework."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    return inherited | {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "maintenance.auto",
+        "GIT_CONFIG_VALUE_0": "false",
+    }
 
 
 class GitRepo:
@@ -18,8 +31,10 @@ class GitRepo:
         return repo.identify()
 
     def identify(self):
-        self.git("config", "user.name", "Tester")
-        self.git("config", "user.email", "tester@example.com")
+        is_plain = (self.root / ".git").is_dir()
+        folder = ".git" if is_plain else self.git("rev-parse", "--git-common-dir")
+        with (self.root / folder / "config").open("a") as settings:
+            settings.write("[user]\n\tname = Tester\n\temail = tester@example.com\n")
         return self
 
     def clone(self, to, *options):
@@ -27,8 +42,7 @@ class GitRepo:
         return type(self)(Path(to).resolve()).identify()
 
     def git(self, *args):
-        env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        env = git_environment()
         done = subprocess.run(["git", *args], cwd=self.root, env=env, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
         return done.stdout.rstrip("\n")
@@ -46,8 +60,8 @@ class GitRepo:
     def commit(self, files=None, message="Change"):
         self.write(files or {})
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message)
-        return self.git("rev-parse", "HEAD")
+        summary = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", message)
+        return re.search(r" ([0-9a-f]{40,64})\]", summary)[1]
 
     def status(self):
         return self.git("status", "--porcelain", "--untracked-files=all").splitlines()

@@ -2,7 +2,7 @@
 
 import re
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from memory import models
 from memory.sync import freshness
@@ -15,11 +15,14 @@ _TABLES = (
 
 def dump(repository):
     freshness.fresh(repository, everything=True)
-    tables = {}
-    for model in _TABLES:
-        rows = model.objects.filter(repository=repository).values()
-        texts = (repr({name: value for name, value in row.items() if name != "id"}) for row in rows)
-        tables[model.__name__] = sorted(re.sub(rf"'{repository.pk}(?=[.'])", "'", text) for text in texts)
+    tables, own_name = {}, re.compile(rf"""(?<=['"]){repository.pk}(?=[.'"])""")
+    # In plain SQL, because most tests end with this, and building the queries took longer than running them.
+    with connection.cursor() as cursor:
+        for model in _TABLES:
+            cursor.execute(f"SELECT * FROM {model._meta.db_table} WHERE repository_id = %s", [repository.pk])
+            names = [column[0] for column in cursor.description]
+            rows = (dict(zip(names, row, strict=True)) | {"id": None} for row in cursor.fetchall())
+            tables[model.__name__] = sorted(own_name.sub("", repr(row)) for row in rows)
     return tables
 
 

@@ -49,7 +49,7 @@ def redis_server(folder):
 
 def postgres_server(folder):
     try:
-        return Postgres(folder, PASSWORD, fsync="off")
+        return Postgres(folder, PASSWORD, fsync="off", synchronous_commit="off", full_page_writes="off")
     except ProgramMissing as error:
         missing(error)
 

@@ -1,7 +1,6 @@
 """Branches and clones that change one store apart, and then meet."""
 
 import json
-import os
 import random
 import subprocess
 from collections import Counter
@@ -14,6 +13,7 @@ from memory.recall.refs import Ref
 from memory.store.standing import OPEN
 from memory.sync import freshness
 from tests.support.checkout import AGENT, CART, CENTS, CHARGE, MONEY, PERSON, REFUND, RETRY, Refused
+from tests.support.git import git_environment
 
 ANCHORS = (CHARGE, "shop/payments.py::charge", REFUND, RETRY, CENTS, "Cart.total", "shop/cart.py", "deploy")
 # Any clone may make each of these, and the code still merges.
@@ -25,8 +25,7 @@ REFACTORINGS = (
 
 def attempt(checkout, *arguments):
     """Run a git command that may stop at a conflict. True if it did not."""
-    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}
+    env = git_environment() | {"GIT_EDITOR": "true"}
     done = subprocess.run(["git", *arguments], cwd=checkout.root, env=env, capture_output=True, text=True)
     assert "Traceback" not in done.stderr, done.stderr
     return done.returncode == 0
