@@ -13,6 +13,8 @@ WORKSPACE_REPOSITORIES = 20
 JSON_DEPTH = 50
 REQUEST_BYTES = 4 * 1024 * 1024
 DOCUMENT_BYTES = 512 * 1024
+# Of reStructuredText, where parsing time grows with the square of it.
+PARAGRAPH_CHARACTERS = 10_000
 # The files that one import looks at.
 DOCUMENTS = 100_000
 EXPORT_BYTES = 1024 * 1024 * 1024

@@ -15,8 +15,9 @@ from memory.store.encoding import Damaged, parse
 
 Keys = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*[\s\S]*?\*/")
+# A string or a comment that is never closed is passed over whole, or each start inside it would be tried.
+_STRING = r'"(?:[^"\\\r\n]|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING}|/\*(?![\s\S]*?\*/)[\s\S]*)|//[^\r\n]*|/\*[\s\S]*?\*/")
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _BREAK = re.compile(r"[\r\n]")
@@ -144,7 +145,9 @@ class _Source:
         place = members.index(node)
         following = members[place + 1].start if node != members[-1] else close
         if len(members) == 1 and not text[node.end : close].strip(f"{_SPACE},"):
-            if found_empty := _BLANK_LINE.search(text, opening, node.start):
+            # First as `put` wrote it: a lone CR before its LF would read as one line break.
+            as_put = re.compile(rf"(?:{self.newline}){{2}}[ \t]*\Z").search(text, opening, node.start)
+            if found_empty := as_put or _BLANK_LINE.search(text, opening, node.start):
                 return text[: found_empty.start()] + text[close:]
             if not text[opening : node.start].strip():
                 return None

@@ -1,7 +1,6 @@
 """Editing TOML in place. Where it can, it adds and removes whole lines, which restores the exact bytes."""
 
 import re
-import tomllib
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -10,17 +9,11 @@ from typing import Any
 from integrity.hosts import paragraphs
 from integrity.hosts.draft import newline_of
 from integrity.hosts.json_text import Keys
-from memory.store.encoding import Damaged, Json
+from memory.store.encoding import Damaged
+from memory.store.toml import loads as loads
 
 # Comments after a table's last setting belong to what follows.
 _SETTINGS = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*)*"
-
-
-def loads(text: str) -> Json:
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Damaged(f"it is not valid TOML ({error})") from None
 
 
 def put(text: str | None, keys: Keys, value: Any) -> str:

@@ -1,11 +1,11 @@
 """The team's policy: `config.toml` in the store, and the peer's switches in the environment."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from memory import limits
+from memory.store import toml
 from memory.store.encoding import Damaged, read_text
 from memory.store.fields import Fields
 from memory.switches import is_off, switch
@@ -68,8 +68,8 @@ def load(store: Path) -> Config:
     if not file.exists():
         return Config()
     try:
-        return Config(**_settings(tomllib.loads(read_text(file))))
-    except (Damaged, tomllib.TOMLDecodeError, RecursionError) as error:
+        return Config(**_settings(toml.loads(read_text(file))))
+    except Damaged as error:
         # A typing slip must not switch off a review that the team asked for.
         return Config(review_required=True, problem=f"{error}. Until it is fixed, review is required")
 

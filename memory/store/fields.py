@@ -1,5 +1,6 @@
 """Typed access to the fields of one JSON object, with errors that name the field."""
 
+import math
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
@@ -76,9 +77,12 @@ class Fields:
     def number(self, name: str, default: float | None = None) -> float:
         value = self.values.get(name)
         try:
-            return float(default if value is None else value)  # type: ignore[arg-type]
+            number = float(default if value is None else value)  # type: ignore[arg-type]
         except (TypeError, ValueError, OverflowError):
-            raise Damaged(f"`{name}` is not a number") from None
+            number = math.nan
+        if not math.isfinite(number):
+            raise Damaged(f"`{name}` is not a number")
+        return number
 
     def items(self, name: str) -> list[Any]:
         value = self.values.get(name)

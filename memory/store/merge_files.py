@@ -1,12 +1,11 @@
 """Merging whole files of the store, and reading one with conflict markers as the merge of its sides."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from memory.store import config, conflict_markers, marker, packs, schema, times
+from memory.store import config, conflict_markers, marker, packs, schema, times, toml
 from memory.store.encoding import Damaged, Json, has_markers, parse, serialise
 from memory.store.layout import PACK_SUFFIXES, Folder, Key
 from memory.store.merge import Merge
@@ -87,7 +86,7 @@ def _pack(merge: Merge, path: str) -> _Format[Pack]:
             else:
                 body = merge.objects(key, (base or {}).get(key, (None,))[0], mine, yours)
                 schema.read(key, body)
-                both[key] = body, _line(parse(my_line), body, is_shard)
+                both[key] = body, _line(parse(min(my_line, your_line)), body, is_shard)
         return ours | theirs | both
 
     def read(text: str) -> Pack:
@@ -145,10 +144,10 @@ def _same_settings(base: list[str] | None, ours: list[str], theirs: list[str]) -
     """Two releases write different comments. A difference in the policy is for people to settle."""
     try:
         mine, yours = (
-            {name: table for name, table in tomllib.loads("".join(side)).items() if table != {}}
+            {name: table for name, table in toml.loads("".join(side)).items() if table != {}}
             for side in (ours, theirs)
         )
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except Damaged:
         raise Damaged("a side of its git conflict markers is not valid TOML") from None
     if mine != yours:
         raise Damaged("the sides of its git conflict markers have different settings; keep one")

@@ -33,7 +33,7 @@ def shard_count(store: Path) -> int:
     text = encoding.read_text(store / "format").lower() if (store / "format").exists() else ""
     if not re.search(r"sidegraph-store\s+2\.", text):
         return 0
-    counts = set(re.findall(r"^\s*shards\s+(\d+)\s*$", text, re.MULTILINE))
+    counts = set(re.findall(r"^[ \t]*shards\s+(\d+)\s*$", text, re.MULTILINE))
     if len(counts) != 1 or not counts <= {"16", "64", "256"}:
         raise Damaged("it does not give one number of shards, out of 16, 64 and 256")
     return int(counts.pop())

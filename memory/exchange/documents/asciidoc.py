@@ -16,7 +16,7 @@ _DIRECTIVE = re.compile(r"\[.*\]|(?:include|image|toc|ifn?def|ifeval|endif|plant
 _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5})\s+(.*)")
 _TERM = re.compile(r"(\S.{0,80}?)(?::{2,4}|;;)(?:\s+(.*))?")
 _MACRO = re.compile(r"(?:\b(?:link|xref):|\b(?=https?://))([^\s\[\]]{1,500})\[([^\[\]]*)\]")
-_CROSS_REFERENCE = re.compile(r"<<([^<>,]+)(?:,\s*([^<>]+))?>>")
+_CROSS_REFERENCE = re.compile(r"<<([^<>,]+)(?:,\s*+([^<>]*))?>>")
 _UNDERLINES = {"=": 1, "-": 2, "~": 3, "^": 4}
 
 

@@ -11,7 +11,7 @@ from memory.exchange.documents.document import Document
 from memory.exchange.documents.outline import plain
 from memory.exchange.documents.vocabulary import folded
 
-_TARGET = re.compile(r"\]\(<?([^()\s>]+)|\[\[([^\[\]|]+)|([\w./-]+\.(?:md|rst|adoc))\b")
+_TARGET = re.compile(r"\]\(<?([^()\s>]+)|\[\[([^\[\]|]+)|(?<![\w./-])([\w./-]+\.(?:md|rst|adoc))\b")
 _NUMBER = re.compile(r"(?:\badrs?[-_ #:]*|\b(?:decision|record) #?)(\d{1,9})\b|(?<![\w#./-])(0\d{1,8})\b")
 _ONLY_NUMBERS = re.compile(r"\d{1,9}(?: (?:and )?\d{1,9})*")
 _VERB = re.compile(
@@ -39,7 +39,10 @@ class Directory:
         found = []
         for groups in _TARGET.findall(words):
             target = re.sub(
-                r"(?:\.(?:md|markdown|mdx|rst|adoc|html))?/?(?:#.*)?$", "", unquote("".join(groups)), count=1
+                r"(?s)(?:\.(?:md|markdown|mdx|rst|adoc|html))?/?(?:#.*)?$",
+                "",
+                unquote("".join(groups)),
+                count=1,
             )
             exact = ("path", posixpath.normpath(posixpath.join(folder, target)))
             found += self._one(exact, origin) or self._one(

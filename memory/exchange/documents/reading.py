@@ -146,7 +146,9 @@ def _is_stand_in(title: str) -> bool:
 
 def _is_blank(choice: str) -> bool:
     return bool(
-        re.match(r'(?i)(?:[^:\n]{0,20}:\s*)?["“]?[\[{][^\]}]*(?:option 1|descri[^\]}]*)[\]}](?!\()', choice)
+        re.match(
+            r'(?i)(?:[^:\n]{0,20}:\s*)?["“]?[\[{][^\]}]*(?:option 1|descri[^\]}]*)[\]}](?!\()', choice[:1000]
+        )
     )
 
 

@@ -7,12 +7,13 @@ from functools import cache, partial
 from typing import Any
 
 from docutils import frontend, nodes, utils
-from docutils.parsers.rst import Parser
+from docutils.parsers.rst import Parser, states
 
+from memory import limits
 from memory.exchange.documents.document import Skipped
 
 # Sphinx adds roles and directives that docutils does not know.
-_ROLE = re.compile(r":([\w:.+-]+):`([^`]*)`")
+_ROLE = re.compile(r":([\w:.+-]{1,100}):`([^`]*)`")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+)::(.*)")
 _SILENT = (nodes.comment, nodes.target, nodes.substitution_definition, nodes.image, nodes.pending, nodes.raw)
 
@@ -28,10 +29,27 @@ def _settings() -> Any:
     return settings
 
 
+def _bounded_inliner() -> Any:
+    """Not a subclass: docutils builds its patterns from the attributes of the instance's own class."""
+    inliner: Any = states.Inliner()
+    parse = inliner.parse
+
+    def bounded(text: str, *context: Any) -> Any:
+        if len(text) > limits.PARAGRAPH_CHARACTERS:
+            limit = f"{limits.PARAGRAPH_CHARACTERS:,} characters"
+            raise Skipped(f"a paragraph is longer than the limit of {limit}; divide it")
+        return parse(text, *context)
+
+    inliner.parse = bounded
+    return inliner
+
+
 def as_markdown(text: str) -> str:
     document = utils.new_document("document", _settings())
     try:
-        Parser().parse(text, document)
+        Parser(inliner=_bounded_inliner()).parse(text, document)
+    except Skipped:
+        raise
     except Exception as error:  # docutils lets its own failures through, of any type.
         raise Skipped(f"its reStructuredText cannot be parsed ({type(error).__name__})") from None
     return _Writer(document).blocks(document.children, 0)
@@ -121,7 +139,7 @@ def _unknown(message: Any) -> str:
     source = next((block.astext() for block in message.findall(nodes.literal_block)), "")
     first, _, rest = source.partition("\n")
     if directive := _DIRECTIVE.match(first):
-        body = textwrap.dedent(re.sub(r"(?m)^\s+:[\w-]+:.*\n", "", rest)).strip("\n")
+        body = textwrap.dedent(re.sub(r"(?m)^[ \t]+:[\w-]+:.*\n", "", rest)).strip("\n")
         if directive[1] in ("code", "code-block", "sourcecode"):
             return _fenced(body)
         return f"> Deprecated. {' '.join(body.split())}" if directive[1] == "deprecated" else ""

@@ -137,7 +137,7 @@ def is_menu(markdown: str) -> bool:
 
 def _statements(markdown: str) -> Iterator[str]:
     markdown = re.sub(r"~~[^~]*~~|<(s|del|strike)>[^<]*</\1>", "", markdown)
-    markdown = re.sub(r"!\[[^\[\]]*\]\([^()]*badge/[a-zA-Z]+-([^-()]+)[^()]*\)", r"\1", markdown)
+    markdown = re.sub(r"!\[[^\[\]]*\]\([^()]{0,500}badge/[a-zA-Z]+-([^-()]++)[^()]*+\)", r"\1", markdown)
     markdown = re.sub(r"</?(?!br)\w+(?: [^<>]*)?>|(?<!\w):[a-z_]+:(?!\w)", "", markdown)
     lines: list[str] = []
     is_wrapped = is_long = is_list_next = False

@@ -47,7 +47,7 @@ def punctuated(node: Node, source: bytes) -> Items:
 def number(node: Node, source: bytes) -> Items:
     """`0XFF`, `1.50`, `.5`, `1.` and `1E+3` in one spelling. A float stays a float."""
     literal = text(node, source).lower().replace("_", "")
-    if decimal := re.fullmatch(r"(\d*)(?:(\.)(\d*))?(?:e\+?(-?)0*(\d+))?([a-z]*)", literal):
+    if decimal := re.fullmatch(r"(\d*)(?:(\.)(\d*))?(?:e\+?(-?)0*([1-9]\d*+|0))?([a-z]*)", literal):
         whole, dot, fraction, sign, exponent, suffix = decimal.groups("")
         literal = f"{whole or 0}{dot}{fraction.rstrip('0')}{exponent and 'e'}{sign}{exponent}{suffix}"
     return [literal]
