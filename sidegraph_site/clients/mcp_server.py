@@ -3,7 +3,6 @@
 import asyncio
 import io
 import os
-import re
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, MutableMapping
@@ -12,15 +11,16 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import anyio
 import mcp_types as types
 from asgiref.sync import async_to_sync, sync_to_async
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
+from mcp.shared.message import SessionMessage
 
 from memory.api.local import Client, Reply
+from sidegraph_site.clients.mcp_input import Requests, mended
 
 # Codex shows about 250 characters of this until tools are looked up, so the first two sentences must do.
 INSTRUCTIONS = (
@@ -40,20 +40,6 @@ GRACE_SECONDS = 2.0
 
 # Runs a function that may use the database, away from the event loop.
 Run = Callable[[Callable[[], Any]], Awaitable[Any]]
-
-_ESCAPE = re.compile(
-    r"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
-)
-
-
-def _mended(request: str) -> str:
-    """A host that cuts text inside an emoji sends half a surrogate pair, and the SDK refuses the call."""
-    return _ESCAPE.sub(lambda found: r"\ufffd" if found["half"] else found[0], request)
-
-
-class _Requests(io.TextIOWrapper):
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return _mended(super().readline(size))
 
 
 def build(client: Client, run: Run) -> Server[Any]:
@@ -98,8 +84,11 @@ def serve(client: Client) -> None:
 
     async def run() -> None:
         server = build(client, lambda work: asyncio.wrap_future(worker.submit(work)))
-        requests = _Requests(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8", "replace")
-        async with stdio_server(anyio.wrap_file(requests)) as (incoming, outgoing):
+        requests = Requests(
+            io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8", "replace")
+        )
+        async with stdio_server(requests) as (incoming, outgoing):
+            requests.refuse = lambda error: outgoing.send(SessionMessage(error))
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     try:
@@ -127,7 +116,7 @@ async def answer_over_http(
     encoded = [(name.lower().encode(), value.encode("latin-1", "replace")) for name, value in headers.items()]
     scope = {"type": "http", "method": "POST", "path": "/", "query_string": b"", "headers": encoded}
     incoming: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
-    incoming.put_nowait({"type": "http.request", "body": _mended(body.decode(errors="replace")).encode()})
+    incoming.put_nowait({"type": "http.request", "body": mended(body.decode(errors="replace")).encode()})
     sent: list[MutableMapping[str, Any]] = []
 
     async def send(message: MutableMapping[str, Any]) -> None:

@@ -1,42 +1,23 @@
 """The MCP server as a subprocess: through the official client, and line by line."""
 
 import json
+import os
 import shutil
-from contextlib import contextmanager
 
 import pytest
 from mcp.shared.exceptions import MCPError
 
 from memory.system import locked
-from tests.support.agent import connected
+from tests.support.agent import connected, opened, receive, send
 from tests.support.checkout import CHARGE, Refused, draft
+from tests.support.git_hooks import script
 from tests.support.installed import PATIENCE
-
-OPENING = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": "test", "version": "1"},
-}
 
 
 @pytest.fixture
 def ready(installed):
     installed.write({".sidegraph/format": "sidegraph-store 0.6.0\n"})
     return installed
-
-
-def send(server, number, method, **params):
-    message = {"jsonrpc": "2.0", "method": method, "params": params, **({"id": number} if number else {})}
-    print(json.dumps(message), file=server.stdin, flush=True)
-
-
-@contextmanager
-def opened(checkout):
-    with checkout.started("mcp") as server:
-        send(server, "open", "initialize", **OPENING)
-        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "sidegraph"
-        send(server, None, "notifications/initialized")
-        yield server
 
 
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
@@ -66,6 +47,7 @@ def test_every_parameter_is_typed_and_described(ready):
 
     for tool in tools.values():
         assert 0 < len(tool.description) < 2000 and tool.input_schema["type"] == "object"
+        assert not {"anyOf", "oneOf", "allOf"} & tool.input_schema.keys()
         check(tool.input_schema)
     assert tools["get_task_context"].annotations.read_only_hint
     assert not tools["ratify"].annotations.read_only_hint
@@ -142,7 +124,7 @@ def test_two_servers_on_a_first_start_take_overlapping_writes_and_print_only_pro
             assert (server.stdout.read(), server.wait(PATIENCE)) == ("", 0)
 
     assert not [reply for reply in replies if reply["result"].get("isError")]
-    assert len(ready.json("list")) == 40
+    assert len(ready.json("list")) == 40 and ready.json("verify")["violations"] == []
 
 
 @pytest.mark.parametrize(
@@ -159,9 +141,36 @@ def test_text_that_utf_8_cannot_hold_is_answered_and_kept(ready, title):
         assert title.replace("\ud83d", "\ufffd").replace("\0", "\ufffd") in answer
 
 
-def test_it_exits_when_its_host_leaves_in_the_middle_of_a_call(ready):
-    with locked(ready.store), opened(ready) as server:
+def test_pipelined_calls_are_all_answered_though_git_drains_its_input(ready, tmp_path):
+    wrapper = f"""#!/bin/sh
+        echo >>'{tmp_path}/ran'
+        case "$*" in *--batch*|*--stdin*) ;; *) cat >/dev/null ;; esac
+        exec '{shutil.which("git")}' "$@"
+    """
+    script(tmp_path / "bin/git", wrapper)
+    ready.env["PATH"] = f"{tmp_path / 'bin'}{os.pathsep}{ready.env['PATH']}"
+    calls = [("add_decision", draft("Known", CHARGE)), ("get_task_context", {"entities": [CHARGE]})]
+    calls += [("retrieve_decisions", {"query": "known"}), ("list_proposed", {}), ("list_domains", {})]
+
+    with opened(ready) as server:
+        for number, (name, arguments) in enumerate(calls, 1):
+            send(server, number, "tools/call", name=name, arguments=arguments)
+        results = {reply["id"]: reply["result"] for reply in (receive(server) for _ in calls)}
+
+    assert sorted(results) == [1, 2, 3, 4, 5] and (tmp_path / "ran").exists()
+    for result in results.values():
+        # Hosts refuse a bare array here.
+        assert not result.get("isError") and isinstance(result.get("structuredContent", {}), dict)
+
+
+@pytest.mark.parametrize("pipes", [("stdin",), ("stdout", "stdin")], ids=["leaves", "dies"])
+def test_when_its_host_goes_during_a_call_it_exits_and_leaves_no_child_or_lock(ready, pipes):
+    with locked(ready.store), opened(ready, start_new_session=True) as server:
         send(server, 1, "tools/call", name="add_decision", arguments=draft("Waits for the lock", CHARGE))
-        server.stdin.close()
+        for pipe in pipes:
+            getattr(server, pipe).close()
 
         assert server.wait(60) == 0
+        with pytest.raises(ProcessLookupError):
+            os.killpg(server.pid, 0)
+    assert ready.add("Next", CHARGE)

@@ -1,5 +1,6 @@
-"""The official MCP client, for tests that are not asynchronous."""
+"""An MCP host: the official client, for tests that are not asynchronous, or line by line."""
 
+import json
 import sys
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -10,6 +11,12 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.checkout import Refused
+
+OPENING = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "test", "version": "1"},
+}
 
 
 class Agent(NamedTuple):
@@ -46,3 +53,21 @@ def connected_over_http(url, token, **options):
         portal.wrap_async_context_manager(client),
     ):
         yield Agent(portal, client)
+
+
+def send(server, number, method, **params):
+    message = {"jsonrpc": "2.0", "method": method, "params": params, **({"id": number} if number else {})}
+    print(json.dumps(message), file=server.stdin, flush=True)
+
+
+@contextmanager
+def opened(checkout, **options):
+    with checkout.started("mcp", **options) as server:
+        send(server, "open", "initialize", **OPENING)
+        assert receive(server)["result"]["serverInfo"]["name"] == "sidegraph"
+        send(server, None, "notifications/initialized")
+        yield server
+
+
+def receive(server):
+    return json.loads(server.stdout.readline())

@@ -8,7 +8,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 
-from memory import admin, system
+from memory import admin, limits, system
 from memory.errors import SidegraphError
 from memory.git.files import user_name
 from memory.management.base import RepositoryVerb
@@ -63,7 +63,12 @@ def _listen(port: int | None) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         return waitress.create_server(
-            application, host=HOST, port=USUAL_PORT if port is None else port, ident=""
+            application,
+            host=HOST,
+            port=USUAL_PORT if port is None else port,
+            ident="",
+            # waitress stores a whole body before we see it. One that is just over the limit gets our message.
+            max_request_body_size=2 * limits.REQUEST_BYTES,
         )
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
