@@ -4,7 +4,7 @@ PEER_PYTHON ?= python3.13
 PEER ?= .peer/bin
 PYTHONS ?= python3.11 python3.13
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 
 .PHONY: run team test test-hosts test-installs lint docs bench bench-all
 
@@ -16,6 +16,9 @@ run: .venv/.installed
 # exec, so that a signal for make reaches the command that stops the servers.
 team: .venv/.installed-team
 	exec $(BIN)/sidegraph team $(if $(PORT),--port $(PORT))
+
+# Without their bytecode, each worker of each pass would compile the code and the tests again.
+test lint: export PYTHONDONTWRITEBYTECODE :=
 
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.prepare
