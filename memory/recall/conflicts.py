@@ -49,19 +49,22 @@ def _opponents(flags: Sequence[Event]) -> set[str]:
     return {flag.details["other"] for flag in flags if "other" in flag.details}
 
 
-def complaint(flag: Event, limit: int = 300) -> str:
+def complaint(flag: Event, limit: int = 300, *, trusted_only: bool = False) -> str:
     against = f"contradicting {flag.details['other']}" if "other" in flag.details else "wrong"
+    if trusted_only and not flag.by_person:
+        return f"flagged as {against}"
     return f"flagged as {against}: {one_line(flag.reason, limit)}"
 
 
-def cause_of(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:
+def cause_of(item: Ratifiable, rivals: Sequence[Ratifiable], *, trusted_only: bool = False) -> str:
     """Why a record is contested, as sentences."""
     causes = [_CAUSES[item.contest]] if item.contest in _CAUSES else []
     flags = flags_of(item)
     if kin := [rival.uid for rival in rivals if rival.uid not in _opponents(flags)]:
         claim = "the same slug or predecessor" if isinstance(item, Domain) else "the same predecessor"
         causes.append(f"It has {claim} as {', '.join(kin)}.")
-    return " ".join((*causes, *(f"It was {complaint(flag).rstrip('.')}." for flag in flags[:5])))
+    said = (complaint(flag, trusted_only=trusted_only).rstrip(".") for flag in flags[:5])
+    return " ".join((*causes, *(f"It was {each}." for each in dict.fromkeys(said))))
 
 
 def remedy_for(item: Ratifiable, rivals: Sequence[Ratifiable]) -> str:

@@ -49,6 +49,7 @@ class Hit:
     anchors: list[Anchor]  # Loaded only if one of them needs explaining: it is lost, or has drifted.
     evidence: list[Record]
     rivals: list[str] = field(default_factory=list)  # The ids of other successors of its predecessor.
+    trusted_only: bool = False  # Nothing that an agent wrote about it may be quoted.
 
 
 @dataclass
@@ -203,6 +204,8 @@ def _load(
         for section, nearness, row in chosen
         if row.key in loaded
     ]
+    for hit in hits:
+        hit.trusted_only = trusted_only
     return hits if past else _with_rivals(hits)
 
 
@@ -216,11 +219,21 @@ def _with_rivals(hits: list[Hit]) -> list[Hit]:
         for rival in conflicts.rivals_of(record):
             assert isinstance(rival, Record)
             hit.rivals.append(rival.uid)
+            # Anyone can write a record and set it against a reviewed one.
+            if hit.trusted_only and rival.trust != Trust.REVIEWED:
+                continue
             if rival.key not in by_key:
                 anchors = records.anchors_by_record([rival.key])[rival.key]
                 place = anchors[0].place if anchors else hit.place
                 by_key[rival.key] = Hit(
-                    rival, Section.RELATED, Nearness.NEIGHBOUR, place, anchors, [], [record.uid]
+                    rival,
+                    Section.RELATED,
+                    Nearness.NEIGHBOUR,
+                    place,
+                    anchors,
+                    [],
+                    [record.uid],
+                    hit.trusted_only,
                 )
             ordered.setdefault(rival.key, by_key[rival.key])
     return list(ordered.values())

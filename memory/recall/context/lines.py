@@ -68,7 +68,8 @@ def notes(code: Code, hit: Hit, seeds: set[Place]) -> str:
         parts.append(f"would replace: {record.supersedes}")
     if hit.rivals:
         parts.append(f"contested by: {', '.join(hit.rivals)}")
-    parts += [conflicts.complaint(flag, _SHORT) for flag in conflicts.flags_of(record)[-1:]]
+    for flag in conflicts.flags_of(record)[-1:]:
+        parts.append(conflicts.complaint(flag, _SHORT, trusted_only=hit.trusted_only))
     if record.referent:
         parts.append(f"about: {record.referent['url']}, state {record.referent['state']}")
     if record.status == "accepted":

@@ -76,7 +76,7 @@ def search(
     hits = sorted(gathered.hits, key=_order)
     page = window.of(hits)
     answer = {
-        "results": _objects(page, moment),
+        "results": _objects(page, moment, trusted_only=set(filters.trust) == {Trust.REVIEWED}),
         "completeness": _completeness(gathered, members, len(page), window),
         "ranking": "text and meaning" if gathered.used_meaning else "text",
         "left_out": dict(gathered.left_out),
@@ -163,7 +163,7 @@ def _has_status(record: Record, filters: Filters, moment: Moment | None) -> bool
     return is_current and record.status in (OPEN if config.serves_proposals() else ("accepted",))
 
 
-def _objects(page: list[Hit], moment: Moment | None) -> list[Json]:
+def _objects(page: list[Hit], moment: Moment | None, *, trusted_only: bool) -> list[Json]:
     """A contested record carries its rivals, so that no page shows one side alone."""
     loaded, objects = Record.objects.in_bulk([hit.key for hit in page]), {}
     for repository, source in dict.fromkeys((hit.repository, hit.source) for hit in page):
@@ -176,9 +176,10 @@ def _objects(page: list[Hit], moment: Moment | None) -> list[Json]:
             objects[record.key] = made | marks
             if record.contested and not past:
                 rivals = [rival for rival in conflicts.rivals_of(record) if isinstance(rival, Record)]
+                shown = [rival for rival in rivals if rival.trust == Trust.REVIEWED or not trusted_only]
                 objects[record.key] |= {
-                    "contest": conflicts.cause_of(record, rivals),
-                    "contested_by": [rival | marks for rival in records.record_objects(rivals)],
+                    "contest": conflicts.cause_of(record, rivals, trusted_only=trusted_only),
+                    "contested_by": [rival | marks for rival in records.record_objects(shown)],
                 }
     return [objects[hit.key] | {"score": hit.score} for hit in page if hit.key in objects]
 

@@ -85,6 +85,14 @@ def test_a_contradiction_ends_with_either_side_or_with_its_event(pair):
     assert pair.state(pair.one) == "accepted reviewed"
 
 
+def test_an_agents_words_reach_no_answer_for_reviewed_records_only(pair):
+    for command in (("context", CHARGE), ("search", "retry"), ("search", "retry", "--json")):
+        assert "Never send twice" in (answer := pair.command(*command)) and "Not since March" in answer
+        answer = pair.command(*command, "--trusted-only")
+        assert "Retry once" in answer and f"contradicting {pair.other}" in answer
+        assert "Never send twice" not in answer and "Not since March" not in answer
+
+
 def test_a_fact_and_a_decision_can_be_opposed_but_not_merged(shop):
     fact = shop.tool("add_fact", statement="The limit is 50", source="log", anchors=[CHARGE])["id"]
     flag(shop, uid := shop.decide("The limit is 100", CHARGE), fact)
