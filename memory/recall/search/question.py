@@ -11,7 +11,7 @@ from memory.sync import tables, words
 
 MOST_IDEAS = 32
 
-_SYNONYM, _LONGER_WORD = 0.5, 0.6
+SYNONYM, _LONGER_WORD = 0.5, 0.6
 _EVERYDAY_WEIGHT = 0.35
 _SHORTEST_PREFIX, _SHORTEST_PART, _MOST_LONGER_WORDS = 4, 3, 4
 # A store of a few records has seen few words, so there a word is taken as no rarer than this says.
@@ -36,7 +36,7 @@ def ideas_of(query: str, index: SearchIndex) -> list[Idea]:
     tokens = words.tokens(query)
     typed = typed_terms(query)[:MOST_IDEAS]
     wholes = list(dict.fromkeys(token.whole for token in tokens if token.whole))[:MOST_IDEAS]
-    spellings = {term: {term: 1.0} | dict.fromkeys(SYNONYMS.get(term, ()), _SYNONYM) for term in typed}
+    spellings = {term: {term: 1.0} | dict.fromkeys(SYNONYMS.get(term, ()), SYNONYM) for term in typed}
     _add_compounds(query, spellings)
     halves = {term: _halves(term) for term in typed}
     wanted = {*wholes, *(each for own in spellings.values() for each in own)}

@@ -7,18 +7,16 @@ from django.db.models import Q
 
 from memory.models import Record, Repository, SearchIndex
 from memory.recall.search import candidates, meaning, question
-from memory.recall.search.scoring import Score, score
+from memory.recall.search.scoring import EVERY_WORD, Score, score
 from memory.store.encoding import storable
 from memory.store.layout import ID
 from memory.sync import search_index
 from memory.sync.tables import among
 
 # Of the query that a record must cover. docs/search.md says how these were chosen.
-FLOOR = 0.33
+FLOOR = 0.32
 # With the model: the share that meaning has, the cosines that count as nothing and as everything, the floor.
-MEANING, UNRELATED, SAME, FUSED_FLOOR = 0.5, 0.1, 0.7, 0.31
-# A record that has every word of the query is relevant, whatever the model makes of it.
-_EVERY_WORD = 0.66
+MEANING, UNRELATED, SAME, FUSED_FLOOR = 0.5, 0.1, 0.7, 0.32
 # Beside a much better answer, a record is noise.
 _SHARE_OF_BEST = 0.4
 _TEXTS = ("title", "choice", "context", "rejected", "consequences")
@@ -88,8 +86,9 @@ def _fused(text: Score, cosine: float | None) -> float:
     if cosine is None:
         return text.strength if text.coverage >= FLOOR else 0
     sense = max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED))
+    # A record that has every word of the query is relevant, whatever the model makes of it.
     is_relevant = (
-        text.coverage >= _EVERY_WORD or MEANING * sense + (1 - MEANING) * text.coverage >= FUSED_FLOOR
+        text.coverage >= EVERY_WORD or MEANING * sense + (1 - MEANING) * text.coverage >= FUSED_FLOOR
     )
     return MEANING * sense + (1 - MEANING) * text.strength if is_relevant else 0
 

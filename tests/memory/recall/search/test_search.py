@@ -83,6 +83,15 @@ def test_below_the_floor_nothing_is_relevant(filled):
     assert filled.command("search", "kubernetes") == "Nothing relevant.\nRanked by text.\n"
 
 
+def test_words_that_lie_far_apart_answer_no_question_unless_all_are_there(shop):
+    filler = " ".join(f"word{number}" for number in range(40))
+    shop.decide("Apart", CHARGE, context=f"A ledger. {filler} A voucher. {filler} An auditor.")
+    shop.decide("Together", CHARGE, context=f"An auditor reads the ledger of vouchers. {filler} {filler}")
+
+    assert found(shop, "Does an auditor sign the ledger of vouchers?") == ["Together"]
+    assert set(found(shop, "auditor ledger voucher")) == {"Together", "Apart"}
+
+
 def test_bad_input_is_refused_with_its_cause(shop):
     for query, cause in ((" ", "empty"), ("a" * 2001, "2,000 characters")):
         with pytest.raises(InvalidInput, match=cause):
