@@ -220,6 +220,11 @@ def test_results_have_the_peers_keys(shop):
     assert called == ARGUMENTS.keys()
 
 
+def test_an_empty_batch_is_no_error(shop):
+    assert shop.tool("ratify") == {} and shop.tool("propose_decisions", drafts=[]) == []
+    assert shop.status() == []
+
+
 def test_commands_print_the_peers_keys(shop):
     shop.decide("Lost", "gone.py")
     shop.commit()

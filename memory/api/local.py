@@ -71,5 +71,10 @@ def tool_named(name: str) -> Tool:
     return TOOLS[name]
 
 
+def error_text(tool: str, error: str) -> str:
+    """The peer's `add_anchors` alone words a refusal as JSON, and its callers parse that."""
+    return as_json({"error": error}) if tool == "add_anchors" else error
+
+
 def answer_of(tool: Tool, data: Any) -> Reply:
     return Reply(data, data["text"] if tool.result is shapes.PROSE else as_json(data))

@@ -19,7 +19,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 from mcp.shared.message import SessionMessage
 
-from memory.api.local import Client, Reply
+from memory.api.local import Client, Reply, error_text
 from sidegraph_site.clients.mcp_input import Requests, mended
 
 # Codex shows about 250 characters of this until tools are looked up, so the first two sentences must do.
@@ -54,7 +54,8 @@ def build(client: Client, run: Run) -> Server[Any]:
             reply = Reply(
                 error=f"Sidegraph failed with {type(error).__name__}. Its log on stderr has the details."
             )
-        content = types.TextContent(type="text", text=reply.error or reply.text)
+        text = error_text(parameters.name, reply.error) if reply.error else reply.text
+        content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=bool(reply.error))
 
     async def list_prompts(context: Any, parameters: Any) -> types.ListPromptsResult:

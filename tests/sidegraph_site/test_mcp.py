@@ -151,12 +151,15 @@ def test_pipelined_calls_are_all_answered_though_git_drains_its_input(ready, tmp
     ready.env["PATH"] = f"{tmp_path / 'bin'}{os.pathsep}{ready.env['PATH']}"
     calls = [("add_decision", draft("Known", CHARGE)), ("get_task_context", {"entities": [CHARGE]})]
     calls += [("retrieve_decisions", {"query": "known"}), ("list_proposed", {}), ("list_domains", {})]
+    calls += [("add_anchors", {"record_id": "nobody", "anchors": [CHARGE]})]
 
     with opened(ready) as server:
         for number, (name, arguments) in enumerate(calls, 1):
             send(server, number, "tools/call", name=name, arguments=arguments)
         results = {reply["id"]: reply["result"] for reply in (receive(server) for _ in calls)}
 
+    refusal = results.pop(6)  # As the peer words it.
+    assert refusal["isError"] and "No record" in json.loads(refusal["content"][0]["text"])["error"]
     assert sorted(results) == [1, 2, 3, 4, 5] and (tmp_path / "ran").exists()
     for result in results.values():
         # Hosts refuse a bare array here.

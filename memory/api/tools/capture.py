@@ -89,8 +89,6 @@ def propose_decisions(call: Call, *, drafts: list[Any], facts: list[Any], **sign
     """Propose what the next agent should know, for a person to ratify. Worth recording: a failed approach,
     a trap, a constraint, a choice and what it beat. Not worth it: what the code or its history already
     says, a summary of your change, general good practice. Each must make sense without this session."""
-    if not drafts and not facts:
-        raise InvalidInput("`drafts` and `facts` are both empty.", fix="Give at least one draft.")
     return [
         *(_propose_decision(call, draft, signed) for draft in drafts),
         *(_propose_fact(call, draft, signed) for draft in facts),

@@ -6,7 +6,6 @@ from memory.actions import review
 from memory.api import shapes
 from memory.api.fields import Arguments, Budget, Many, Text
 from memory.api.tools.registry import Call, tool
-from memory.errors import InvalidInput
 from memory.models import Role
 from memory.recall import queue
 from memory.store.encoding import Json
@@ -34,8 +33,6 @@ def list_proposed(call: Call, *, budget_chars: int) -> Json:
 def ratify(call: Call, *, accept: list[str], drop: list[str], reason: str) -> Json:
     """Accept or drop proposed decisions, facts and domains, when the user says so. Evidence goes with its
     decision. What you accept stays marked unreviewed."""
-    if not accept and not drop:
-        raise InvalidInput("`accept` and `drop` are both empty.", fix="Give ids from `list_proposed`.")
     return review.ratify(call.repository, by=call.by, accepted=accept, dropped=drop, reason=reason)
 
 
