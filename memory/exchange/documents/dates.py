@@ -53,6 +53,7 @@ _FORMS = [
     )
 ]
 _DASHES = str.maketrans("‐‑–−", "----")
+_SWAPPED = {"dmy": "mdy", "ymd": "ydm"}
 _LONGEST = 300
 
 
@@ -76,7 +77,8 @@ def find(text: str) -> Written | None:
         if order == "??y":
             written = Written(_day(found, "dmy"), _day(found, "mdy"), is_numeric=True)
         else:
-            day = _day(found, order) or (_day(found, "mdy") if order == "dmy" else None)
+            # `2023-27-02` can only have its day and its month the other way round.
+            day = _day(found, order) or (_day(found, _SWAPPED[order]) if order in _SWAPPED else None)
             written = Written(day, day)
         if written.readings:
             return written

@@ -28,6 +28,7 @@ _TEMPLATE_NAME = re.compile(rf"(?:{_GENERIC} )*{_TEMPLATE}(?: {_GENERIC})*")
 _STAND_IN_TITLE = re.compile(
     r"(?:short |adr |decision )?(?:title|titre|titel|titulo)(?: (?:of|de|der|court|here)\b.*)?"
 )
+_BLANK_WORDS = r"title|titre|titel|titulo|name|nom|nombre|short|brief|descri\w+|summary|deci\w+|number|x+"
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|<[^<>]*>|\{\{[^{}]*\}\}|\$\{?\w+\}?")
 _INDEX_NAME = re.compile(
     r"readme(?: \w\w)?|index|toc|summary|contents|sidebar|changelog|contributing|license"
@@ -71,7 +72,7 @@ def read(path: str, text: str, profile: profiles.Profile = profiles.PROFILES[pro
     title, marked = _title(path, parts)
     _refuse_template(path, title, parts)
     _refuse_other_pages(path, parts, profile)
-    title = titles.from_name(path) if _is_stand_in(title) else title
+    title = (_filled_in(title) or titles.from_name(path)) if _is_stand_in(title) else title
 
     decided = parts.text(Role.CHOICE)
     introduction, context = parts.introduction(), parts.text(Role.CONTEXT)
@@ -142,6 +143,13 @@ def _is_stand_in(title: str) -> bool:
         or _PLACEHOLDER.fullmatch(title)
         or re.match(r"(?:adr )?(?:x{3,}|n{3,})\b|number title$", folded(title))
     )
+
+
+def _filled_in(stand_in: str) -> str:
+    """A title that was written between the template's brackets, which were left."""
+    found = re.fullmatch(r"\[(.+)\]", stand_in)
+    is_blank = not found or re.search(rf"\b(?:{_BLANK_WORDS})\b", folded(found[1]))
+    return found[1].strip() if found and not is_blank else ""
 
 
 def _is_blank(choice: str) -> bool:

@@ -157,6 +157,8 @@ def test_a_status_is_found_wherever_it_is_the_documents_own(text, status):
         ("Project templates", "Project templates"),
         ("7. State", "State"),
         ("ADR-0007", "Queue"),
+        ("[Use etcd]", "Use etcd"),
+        ("[short title of solved problem and solution]", "Queue"),
     ],
 )
 def test_a_title_loses_its_number_and_nothing_else(heading, title):
@@ -191,6 +193,7 @@ def test_a_date_is_read_in_its_usual_spellings(text):
 def test_a_date_with_slashes_has_every_reading_that_exists():
     assert dates.find("04/03/2021").readings == [date(2021, 3, 4), date(2021, 4, 3)]
     assert dates.find("3/25/2021").readings == [date(2021, 3, 25)]
+    assert dates.find("2021-25-03").readings == [date(2021, 3, 25)]
     assert dates.find("2021-02-31") is None
 
 
