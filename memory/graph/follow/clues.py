@@ -7,15 +7,8 @@ from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, likeness, plain_name, size_of
 from memory.graph.follow.imprints import spread
-from memory.graph.follow.snapshots import (
-    WORD,
-    Code,
-    Snapshot,
-    file_name,
-    last_part,
-    load_fingerprints,
-    suffix_of,
-)
+from memory.graph.follow.names import file_name, last_part, suffix_of
+from memory.graph.follow.snapshots import WORD, Code, Snapshot, load_fingerprints
 from memory.graph.follow.steps import Step
 from memory.graph.places import Place
 from memory.graph.symbols import Symbol

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from memory.graph.files import folder_of
 from memory.graph.follow.imprints import DIRECTORY_FILES_KEPT, HASH_CHARACTERS, Imprint, short_hash, spread
-from memory.graph.follow.snapshots import EMPTY_BLOB, Committed, Snapshot, file_name
+from memory.graph.follow.names import file_name
+from memory.graph.follow.snapshots import EMPTY_BLOB, Committed, Snapshot
 from memory.graph.follow.trails import Trails
 from memory.graph.places import LOST, Location, Move, Place, State
 from memory.graph.tree import folders_of

@@ -9,7 +9,8 @@ from math import inf
 from typing import NamedTuple
 
 from memory.graph.fingerprints import Fingerprint, similarity
-from memory.graph.follow.snapshots import Code, is_nearer, last_part
+from memory.graph.follow.names import is_nearer, last_part
+from memory.graph.follow.snapshots import Code
 from memory.graph.places import Place, State
 
 # Sizes, in distinct words and pairs of words.

@@ -7,15 +7,8 @@ from itertools import pairwise
 from memory.graph.files import folder_of
 from memory.graph.follow.evidence import CANDIDATES_SHOWN, NEAR_COPY, Verdict, confidence, is_conventional
 from memory.graph.follow.imprints import spread
-from memory.graph.follow.snapshots import (
-    EMPTY_BLOB,
-    WORD,
-    Snapshot,
-    file_name,
-    is_nearer,
-    stem_of,
-    suffix_of,
-)
+from memory.graph.follow.names import file_name, is_nearer, stem_of, suffix_of
+from memory.graph.follow.snapshots import EMPTY_BLOB, WORD, Snapshot
 from memory.graph.follow.steps import Step
 from memory.graph.places import Place, State
 

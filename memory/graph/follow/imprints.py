@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 
 from memory.graph.files import Groups, folder_of
 from memory.graph.fingerprints import Fingerprint
-from memory.graph.follow.snapshots import Code, Shelf, Working, file_name, suffix_of
+from memory.graph.follow.names import file_name, suffix_of
+from memory.graph.follow.snapshots import Code, Shelf, Working
 from memory.graph.places import Place, Target
 from memory.graph.symbols import Symbol
 from memory.graph.tree import WorkingTree

@@ -8,8 +8,9 @@ from memory.graph.follow import drift
 from memory.graph.follow.directories import Folders, follow_directory
 from memory.graph.follow.evidence import CANDIDATES_SHOWN, Verdict
 from memory.graph.follow.imprints import Imprint, text_hash
+from memory.graph.follow.names import last_part
 from memory.graph.follow.recognition import Wanted, find_file
-from memory.graph.follow.snapshots import Code, Snapshot, last_part, load_fingerprints
+from memory.graph.follow.snapshots import Code, Snapshot, load_fingerprints
 from memory.graph.follow.starts import Start, Starts, is_inside, meanings
 from memory.graph.follow.timeline import Timeline
 from memory.graph.follow.trails import Trail, Trails, holds, resembles

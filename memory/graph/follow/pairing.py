@@ -2,7 +2,8 @@
 
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, are_similar_names, encloses, name_parts, plain_name
-from memory.graph.follow.snapshots import Code, is_nearer, last_part
+from memory.graph.follow.names import is_nearer, last_part
+from memory.graph.follow.snapshots import Code
 from memory.graph.follow.steps import Step
 from memory.graph.follow.wording import Ranking, Wording
 

@@ -8,16 +8,8 @@ from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import Evidence, Verdict, likeness, plain_name, size_of
 from memory.graph.follow.imprints import ANYWHERE, HASH_CHARACTERS, NOBODY, Imprint, mark_of
-from memory.graph.follow.snapshots import (
-    EMPTY_BLOB,
-    Code,
-    Snapshot,
-    file_name,
-    last_part,
-    load_fingerprints,
-    stem_of,
-    suffix_of,
-)
+from memory.graph.follow.names import file_name, last_part, stem_of, suffix_of
+from memory.graph.follow.snapshots import EMPTY_BLOB, Code, Snapshot, load_fingerprints
 from memory.graph.follow.steps import Index
 from memory.graph.places import Place, State
 from memory.graph.symbols import Symbol

@@ -8,14 +8,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memory import limits
+from memory.git.blob_ids import blob_id
 from memory.git.objects import LINK, Objects
 from memory.graph.content import as_utf8
 from memory.graph.files import folder_of
 from memory.graph.fingerprints import Fingerprint, covering
+from memory.graph.follow.names import file_name, last_part
 from memory.graph.parses import Parses, Source
 from memory.graph.places import Place
 from memory.graph.symbols import Outline, Symbol
-from memory.graph.tree import WorkingTree, blob_id
+from memory.graph.tree import WorkingTree
 
 EMPTY_BLOB = blob_id(b"")
 WORD = re.compile(r"\w+")
@@ -271,28 +273,3 @@ def load_fingerprints(codes: Iterable[Code]) -> None:
         names[code.snapshot, code.place.path].append(code.place.name)
     for (snapshot, path), wanted in names.items():
         snapshot.fingerprints(path, wanted)
-
-
-def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def stem_of(path: str) -> str:
-    return file_name(path).rsplit(".", 1)[0].strip("_").lower()
-
-
-def suffix_of(path: str) -> str:
-    return path[path.rindex(".") :] if "." in file_name(path) else ""
-
-
-def is_nearer(place: Place, twin: Place, target: Place) -> bool:
-    """Whether `twin` is this place in a mirrored tree, such as a generated copy, far from `target`."""
-    if (file_name(place.path), place.name) != (file_name(twin.path), twin.name):
-        return False
-    top, twins_top, targets_top = (each.path.partition("/")[0] for each in (place, twin, target))
-    return top == targets_top != twins_top
-
-
-def last_part(name: str) -> str:
-    """`charge` from `Gateway.charge(int)`."""
-    return re.split(r"\.|::|#", name.partition("(")[0])[-1]

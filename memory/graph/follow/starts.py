@@ -9,7 +9,8 @@ from memory.graph.files import folder_of
 from memory.graph.follow import evidence as rules
 from memory.graph.follow.evidence import likeness
 from memory.graph.follow.imprints import Imprint, text_hash
-from memory.graph.follow.snapshots import Code, Committed, Snapshot, file_name
+from memory.graph.follow.names import file_name
+from memory.graph.follow.snapshots import Code, Committed, Snapshot
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import Origin, Place, State
 

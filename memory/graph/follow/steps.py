@@ -6,7 +6,8 @@ from functools import cached_property
 
 from memory.graph.follow.evidence import FAINT, NEAR_COPY, RELATED, plain_name, spellings
 from memory.graph.follow.imprints import mark_of
-from memory.graph.follow.snapshots import WORD, Code, Snapshot, last_part
+from memory.graph.follow.names import last_part
+from memory.graph.follow.snapshots import WORD, Code, Snapshot
 from memory.graph.places import Place
 
 

@@ -8,12 +8,9 @@ from memory.graph.follow import evidence as rules
 from memory.graph.follow.clues import Clues, likeness_of
 from memory.graph.follow.evidence import Evidence, Verdict, plain_name
 from memory.graph.follow.file_moves import FileMoves
+from memory.graph.follow.names import is_nearer
 from memory.graph.follow.pairing import Pairing
-from memory.graph.follow.snapshots import (
-    Code,
-    is_nearer,
-    load_fingerprints,
-)
+from memory.graph.follow.snapshots import Code, load_fingerprints
 from memory.graph.follow.steps import Index, Step
 from memory.graph.places import Place, State
 

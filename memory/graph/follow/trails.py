@@ -9,7 +9,8 @@ from memory.graph.follow import evidence as rules
 from memory.graph.follow.clues import likeness_of
 from memory.graph.follow.evidence import Evidence, Verdict, likeness, size_of
 from memory.graph.follow.file_moves import FileMoves
-from memory.graph.follow.snapshots import Code, Snapshot, file_name, last_part
+from memory.graph.follow.names import file_name, last_part
+from memory.graph.follow.snapshots import Code, Snapshot
 from memory.graph.follow.timeline import Timeline
 from memory.graph.places import LOST, Move, Place, State
 
