@@ -13,11 +13,10 @@ from memory.models.repository import uid_of
 from memory.recall import records
 from memory.store import blanking, encoding, handoffs, names, schema, snapshots, standing, writer
 from memory.store.encoding import Damaged, Json
-from memory.store.events import Actor, EventType
+from memory.store.events import Actor, EventType, Happening
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.packs import Copy, line_of
 from memory.store.secrets import BLANK, redacted
-from memory.store.standing import Happening
 from memory.sync import database_snapshots, derive, freshness
 from memory.sync.writing import Change, require_checkout, writing
 

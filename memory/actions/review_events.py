@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from memory.models import Record
 from memory.models.records import Ratifiable
 from memory.store import disputes, standing, times
-from memory.store.events import EventType
-from memory.store.standing import Happening
+from memory.store.events import EventType, Happening
 from memory.sync import derive
 from memory.sync.writing import Change
 

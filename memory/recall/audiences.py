@@ -11,9 +11,8 @@ from memory.recall import records
 from memory.recall.text import echo
 from memory.store import encoding
 from memory.store.encoding import Damaged, Json
-from memory.store.events import AUDIENCES, EventType
+from memory.store.events import AUDIENCES, EventType, Happening
 from memory.store.layout import Folder
-from memory.store.standing import Happening
 from memory.sync import derive, freshness, inbound
 
 PRIVATE, TEAM, PUBLIC = AUDIENCES

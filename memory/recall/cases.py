@@ -11,8 +11,9 @@ from memory.models import Anchor, Domain, Event, Record, Support
 from memory.models.records import Ratifiable
 from memory.recall import conflicts, lineage, records
 from memory.recall.queues import Item
-from memory.store import standing
-from memory.store.standing import Contest, Happening
+from memory.store import anchor_events, standing
+from memory.store.events import Happening
+from memory.store.standing import Contest
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Case:
         """For each anchor that two branches moved apart, the places that it has now."""
         if not (self.record and self.record.contest == Contest.ANCHORS):
             return []
-        groups = standing.rival_anchors(self.happenings)
+        groups = anchor_events.rival_anchors(self.happenings)
         return [[anchor for anchor in self.own_anchors if anchor.written in group] for group in groups]
 
 

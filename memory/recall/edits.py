@@ -11,7 +11,7 @@ from memory.models import Domain, Event, Record
 from memory.models.records import Ratifiable
 from memory.models.repository import uid_of
 from memory.recall.cases import Case, changed_texts
-from memory.store import digests, encoding, schema, standing
+from memory.store import anchor_events, digests, encoding, schema, standing
 from memory.store.encoding import Damaged, Json
 from memory.store.events import EventType
 from memory.store.layout import RECORD_FOLDERS, Key
@@ -56,7 +56,7 @@ def since_review(case: Case) -> Edit | None:
 def _entity_sets(case: Case, review: Event) -> list[set[str]]:
     """What its anchors may have been at the review. One that the peer wrote has no event."""
     now = {uid_of(anchor.entity_id) for anchor in case.own_anchors}
-    entries = standing.anchor_entries(each for each in case.happenings if each.id < review.uid)
+    entries = anchor_events.anchor_entries(each for each in case.happenings if each.id < review.uid)
     then = {entity for entity, own in entries.items() if own}
     later = [
         each.details for each in case.happenings if each.id > review.uid and each.type != EventType.CONFIRMED

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from memory.store.events import EventType
-from memory.store.standing import OPEN, Contest, Happening, Standing
+from memory.store.events import EventType, Happening
+from memory.store.standing import OPEN, Contest, Standing
 
 _ANSWERS = (EventType.REVIEWED, EventType.CONFIRMED, EventType.DISMISSED)
 

@@ -1,8 +1,9 @@
 """Events: everything that we keep beyond the peer's format. One file each, never changed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory import limits
 from memory.graph.places import Target
@@ -124,4 +125,19 @@ def _anchor(value: Any) -> Json:
         "absent": fields.get("absent") is True,
         "fingerprint": storable_json(fingerprint) if isinstance(fingerprint, dict) else None,
         "lookalikes": None if fields.get("lookalikes") is None else fields.texts("lookalikes"),
+    }
+
+
+class Happening(NamedTuple):
+    """An event, reduced to what decides state."""
+
+    id: str
+    type: str
+    by_person: bool
+    details: Json
+
+
+def known_to_reviews(events: Iterable[Happening]) -> set[str]:
+    return {
+        uid for event in events if event.type == EventType.REVIEWED for uid in event.details.get("after", ())
     }

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
-from memory.store.encoding import Json
-from memory.store.events import EventType
+from memory.store.anchor_events import rival_moves
+from memory.store.events import EventType, Happening, known_to_reviews
 
 OPEN = ("proposed", "accepted")
 
@@ -40,15 +39,6 @@ CARRY = "carry"
 REVISE = "revise"
 # The `action` of a retirement whose cause is a successor that `supersedes` cannot name.
 SUPERSEDE = "supersede"
-
-
-class Happening(NamedTuple):
-    """An event, reduced to what decides state."""
-
-    id: str
-    type: str
-    by_person: bool
-    details: Json
 
 
 @dataclass
@@ -100,15 +90,9 @@ def unrecorded_verdicts(events: Iterable[Happening]) -> list[str]:
     return [verdict for verdict in ("accept", "reject") if verdict not in given]
 
 
-def _known_to_reviews(events: Iterable[Happening]) -> set[str]:
-    return {
-        uid for event in events if event.type == EventType.REVIEWED for uid in event.details.get("after", ())
-    }
-
-
 def _unanswered(events: Sequence[Happening], type: EventType) -> list[Happening]:
     found = [event for event in events if event.type == type]
-    known = _known_to_reviews(events) if found else ()
+    known = known_to_reviews(events) if found else ()
     return [event for event in found if event.id not in known]
 
 
@@ -251,66 +235,3 @@ def open_requests(events: Iterable[Happening]) -> set[str]:
             asked.add(event.id)
         answered.add(event.details.get("request"))
     return asked - answered
-
-
-def anchor_entries(events: Iterable[Happening]) -> dict[str, dict[str, Json]]:
-    """The latest entry of each anchor, by entity and then by exact name. A detached one is absent.
-
-    The peer folds case, so `Cart` and `cart` in one file are one entity but two anchors.
-    """
-    entries: dict[str, dict[str, Json]] = defaultdict(dict)
-    gone: set[tuple[str, str]] = set()
-    for event in events:
-        if event.type in _ANCHORING:
-            for key in event.details.get("detached", ()):
-                entries[key["entity_id"]].pop(key["written"], None)
-                gone.add((key["entity_id"], key["written"]))
-            for entry in event.details.get("anchors", ()):
-                if event.type in (EventType.CAPTURED, EventType.ANCHORED):
-                    gone.discard((entry["entity_id"], entry["written"]))
-                # A confirmation or a pin from a branch that still had the anchor does not bring it back.
-                if not gone or (entry["entity_id"], entry["written"]) not in gone:
-                    entries[entry["entity_id"]][entry["written"]] = entry
-    return entries
-
-
-def rival_moves(events: Sequence[Happening]) -> list[str]:
-    """The events that moved one anchor to different code, until one is detached or a review keeps all."""
-    return sorted({uid for moves in _rival_moves(events) for uid in moves.values()})
-
-
-def rival_anchors(events: Sequence[Happening]) -> list[list[str]]:
-    """For each anchor that was moved to different code, the anchors that it has become."""
-    return sorted(map(list, {tuple(sorted(moves)) for moves in _rival_moves(events)}))
-
-
-def _rival_moves(events: Sequence[Happening]) -> list[dict[str, str]]:
-    # By each moved anchor: those that it took the place of, each with the event that did that.
-    trails: dict[str, dict[str, str]] = {}
-    for event in events:
-        if event.type in (EventType.ANCHORED, EventType.DETACHED):
-            left: dict[str, str] = {}
-            for key in event.details.get("detached", ()):
-                left |= trails.pop(key["written"], {}) | {key["written"]: event.id}
-            for entry in event.details.get("anchors", ()):
-                trails[entry["written"]] = trails.get(entry["written"], {}) | left
-                for trail in trails.values():  # It is back, so its next move is no rival of its last.
-                    trail.pop(entry["written"], None)
-    moves: dict[str, dict[str, str]] = defaultdict(dict)
-    for written, trail in trails.items():
-        for source, uid in trail.items():
-            moves[source][written] = uid
-    return [
-        ends
-        for ends in moves.values()
-        if len(uids := set(ends.values())) > 1 and not uids <= _known_to_reviews(events)
-    ]
-
-
-_ANCHORING = (
-    EventType.CAPTURED,
-    EventType.ANCHORED,
-    EventType.CONFIRMED,
-    EventType.PINNED,
-    EventType.DETACHED,
-)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from memory.graph.places import Place
 from memory.models import Anchor, Binding, Domain, Entity, Event, Record, Repository
 from memory.models.repository import uid_of
-from memory.store import digests, disputes, names, standing
+from memory.store import anchor_events, digests, disputes, names, standing
 from memory.store.encoding import Json
-from memory.store.events import EventType
+from memory.store.events import EventType, Happening
 from memory.store.schema import CODE_TIER
-from memory.store.standing import Happening, Standing
+from memory.store.standing import Standing
 from memory.sync import tables
 from memory.sync.anchors import keeping_places
 from memory.sync.tables import among, select
@@ -54,7 +54,7 @@ def records(repository: Repository, touched: set[str], neighbours: set[str]) -> 
         own = events.get(uid, ())
         # The records that it has its anchors from, oldest first, and then itself.
         line = [*reversed(standing.ancestors_of(uid, heirs)), uid]
-        entries = standing.anchor_entries(event for elder in line for event in events.get(elder, ()))
+        entries = anchor_events.anchor_entries(event for elder in line for event in events.get(elder, ()))
         attached = [binding for binding in bound[uid] if entries.get(binding.entity_uid) != {}]
         digest = digests.with_anchors(member.text_digest, (binding.entity_uid for binding in attached))
         state = standings[uid] = standing.own_standing(

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memory.store import blanking, digests, encoding, schema, secrets, standing
+from memory.store import anchor_events, blanking, digests, encoding, schema, secrets, standing
 from memory.store.encoding import Json
-from memory.store.events import EventType
+from memory.store.events import EventType, Happening
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
-from memory.store.standing import Happening
 
 FORMAT = "sidegraph-jsonl"
 VERSION = 1
@@ -74,7 +73,7 @@ class Bundle:
         if self.type == "domain":
             return str(values["digest"])
         events = self._happenings()
-        entries = standing.anchor_entries(events)
+        entries = anchor_events.anchor_entries(events)
         tied = {tie["entity_id"] for tie in self.bindings or () if tie["tier"] == schema.CODE_TIER}
         for event in events:
             if event.type == EventType.ANCHORED:

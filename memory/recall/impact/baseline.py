@@ -10,9 +10,8 @@ from memory.git.objects import Entry, Objects
 from memory.models import Event, Record, Repository
 from memory.store import encoding, packs, schema, standing, times
 from memory.store.encoding import Damaged, Json
-from memory.store.events import EventType
+from memory.store.events import EventType, Happening
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
-from memory.store.standing import Happening
 from memory.sync import derive
 
 

@@ -14,7 +14,7 @@ from memory.models import Anchor, Record
 from memory.models.repository import uid_of
 from memory.recall.briefing.notes import served
 from memory.recall.impact.scene import Scene
-from memory.store import standing
+from memory.store import anchor_events
 from memory.store.layout import RECORD_FOLDERS, Key
 from memory.sync import anchors as anchoring
 from memory.sync.tables import among
@@ -92,7 +92,7 @@ class Ties:
 
     def _at_base(self, record: Record) -> Iterator[Tie]:
         baseline, seen = self._scene.baseline, set()
-        for entries in standing.anchor_entries(baseline.earlier(record.uid)).values():
+        for entries in anchor_events.anchor_entries(baseline.earlier(record.uid)).values():
             for written, entry in entries.items():
                 seen.add(written)
                 place, lookalikes = Place(entry["file_path"], entry["name"]), entry["lookalikes"]

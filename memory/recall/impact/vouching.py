@@ -13,9 +13,9 @@ from memory.recall.impact.scene import Scene
 from memory.recall.impact.touched import Touch
 from memory.store import standing
 from memory.store.encoding import Json
-from memory.store.events import EventType
+from memory.store.events import EventType, Happening
 from memory.store.layout import Folder, Key
-from memory.store.standing import Happening, Trust
+from memory.store.standing import Trust
 
 _VOUCHING = (EventType.CAPTURED, EventType.CONFIRMED, EventType.ANCHORED)
 

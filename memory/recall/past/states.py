@@ -11,12 +11,11 @@ from memory.models import Event, Record, Repository
 from memory.recall.past.files import StoreAt
 from memory.recall.past.moments import Moment, moment_of
 from memory.store import disputes, standing
-from memory.store.events import EventType
+from memory.store.events import EventType, Happening
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
-from memory.store.standing import Happening, Standing
+from memory.store.schema import TEXTS
+from memory.store.standing import Standing
 from memory.sync.tables import among
-
-_TEXTS = ("title", "context", "choice", "rejected", "consequences")
 
 
 class State(NamedTuple):
@@ -89,7 +88,7 @@ class Past:
 
     def _family(self, keys: set[str]) -> tuple[dict[str, Record], dict[str, list[Event]]]:
         """The records with their predecessors, their successors, and those said to contradict them."""
-        rows, repository = Record.objects.defer(*_TEXTS), self.repository
+        rows, repository = Record.objects.defer(*TEXTS), self.repository
         family: dict[str, Record] = {}
         events = defaultdict(list)
         found = list(among(rows, "key", keys))

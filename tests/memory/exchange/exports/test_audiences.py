@@ -4,7 +4,7 @@ from memory.actions import disputes
 from memory.actions.audiences import set_audience
 from memory.errors import Conflict, NotAllowed, NotFound
 from memory.recall.audiences import Reach, settle
-from memory.store.standing import Happening
+from memory.store.events import Happening
 from tests.support.checkout import CENTS, CHARGE, PERSON
 
 FORMATS = ("jsonl", "adr", "obsidian", "okf", "html", "csv", "json")
