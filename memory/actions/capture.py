@@ -8,18 +8,17 @@ from memory.actions.binding import Binder, Bound, resolve_all
 from memory.actions.contents import Contents, contents_of
 from memory.actions.drafts import DecisionDraft, Draft, FactDraft, Scrubber
 from memory.actions.provenance import observed, observing_meanwhile, provenance_of
+from memory.actions.repeats import repeat_note, repeated, saying_the_same
 from memory.errors import Conflict, InvalidInput
 from memory.graph.places import Place
-from memory.models import Binding, Event, Record, Repository
-from memory.models.records import Ratifiable
-from memory.recall import outbox, records, refs, reversals
+from memory.models import Binding, Record, Repository
+from memory.recall import outbox, records, refs
 from memory.recall.refs import Ref, Resolution
 from memory.recall.text import one_line
 from memory.store import digests, drift_rule, schema, times
 from memory.store.encoding import Json
 from memory.store.events import Actor, EventType
 from memory.store.layout import RECORD_FOLDERS, Key
-from memory.store.standing import OPEN
 from memory.sync import anchors as anchoring
 from memory.sync.code import Code
 from memory.sync.writing import Change, writing
@@ -82,8 +81,8 @@ def capture_in(
     old = _predecessor(repository, draft)
     _check_supports(repository, contents, old)
     resolutions = resolve_all(code, draft.anchors, scrubber)
-    same = _saying_the_same(repository, draft, contents, resolutions)
-    if repeat := _repeated(same, contents, resolutions, old, propose=propose):
+    same = saying_the_same(repository, draft, contents, resolutions)
+    if repeat := repeated(same, contents, resolutions, old, propose=propose):
         succession.finish(change, repeat)
         bound = [Bound(resolution) for resolution in resolutions]
         return Written(
@@ -139,64 +138,6 @@ def _check_supports(repository: Repository, contents: Contents, old: Record | No
         raise InvalidInput(f"`supports` names {fact.uid}, which is a fact.", fix="Give the ids of decisions.")
     contents.fields["supports"] = sorted({*coming, *(record.uid for record in supported)}) or (
         old.supports if old else []
-    )
-
-
-def _saying_the_same(
-    repository: Repository, draft: Draft, contents: Contents, resolutions: list[Resolution]
-) -> list[tuple[Record, set[Place]]]:
-    """Records with this advice, and their places. The same words about other code are another record."""
-    rows = records.rows(repository).filter(repeat_key=contents.repeat_key, type=draft.TYPE)
-    found = reversals.without_restored(repository, rows.order_by("key"))
-    anchors = records.anchors_by_record(record.key for record in found)
-    wanted = {resolution.place for resolution in resolutions if resolution.is_usable}
-    places = [(record, {anchor.place for anchor in anchors[record.key]}) for record in found]
-    return [
-        (record, own) for record, own in places if not wanted or wanted & own or (not own and record.guarded)
-    ]
-
-
-def _repeated(
-    same: list[tuple[Record, set[Place]]],
-    contents: Contents,
-    resolutions: list[Resolution],
-    old: Record | None,
-    *,
-    propose: bool,
-) -> Record | None:
-    """A proposal repeats any record with its advice. A direct write repeats only its own earlier try."""
-    wanted = {resolution.place for resolution in resolutions if resolution.is_usable}
-    for record, places in sorted(same, key=lambda pair: not pair[0].is_open):
-        if (old and not _replaces(record, old)) or not contents.is_about_the_page_of(record):
-            continue
-        adds_nothing = wanted <= places and set(contents.fields.get("supports", ())) <= set(record.supports)
-        if propose and (record.status == "rejected" or (record.is_open and adds_nothing)):
-            return record
-        # A direct write is not a retry of somebody's proposal, unless it was made one.
-        was_direct = record.status == "accepted" or record.provenance["source"] != "agent" or old is not None
-        if record.is_open and adds_nothing and was_direct and contents.is_all_in(record):
-            return record
-    return None
-
-
-def _replaces(record: Record, old: Record) -> bool:
-    """A proposal whose rejection was taken back stands one step further from what it would replace."""
-    if record.supersedes == old.uid:
-        return True
-    elders = succession.lineage(succession.predecessor_of(record))
-    return next((elder for elder in elders if elder.status != "rejected"), None) == old
-
-
-def repeat_note(record: Ratifiable) -> str:
-    if record.status in OPEN:
-        return f"This is a duplicate of {record.uid}, which is {record.status}; nothing new was written."
-    reviews = Event.objects.filter(
-        repository=record.repository_id, record_id=record.uid, type=EventType.REVIEWED
-    )
-    reason = reviews.order_by("key").values_list("reason", flat=True).last()
-    verb = "dropped" if record.status == "dropped" else "rejected"
-    return f"This is a duplicate of {record.uid}, which was {verb}" + (
-        f": {one_line(reason, 600)}" if reason else "."
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from memory import limits
 from memory.actions import succession
 from memory.actions.binding import entity_for, resolve_all
-from memory.actions.capture import AUTO_RATIFIER, Written, repeat_note
+from memory.actions.capture import AUTO_RATIFIER, Written
 from memory.actions.drafts import DomainDraft, Scrubber
 from memory.actions.provenance import provenance_of
+from memory.actions.repeats import repeat_note
 from memory.errors import Conflict, InvalidInput, NotFound
 from memory.models import Domain, Repository
 from memory.recall import refs, reversals
