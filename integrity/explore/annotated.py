@@ -8,11 +8,12 @@ from itertools import islice, pairwise
 from django.core.paginator import Paginator
 
 from memory.errors import NotFound
+from memory.git.blob_ids import blob_id
 from memory.graph.content import as_utf8
 from memory.graph.parses import Parses, Source
 from memory.graph.places import FOUND, Place
 from memory.graph.symbols import Outline
-from memory.graph.tree import blob_id, folders_of
+from memory.graph.tree import folders_of
 from memory.models import Anchor, Record, Repository
 from memory.models.records import unexpired
 from memory.pages.excerpts import Excerpt, excerpt

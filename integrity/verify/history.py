@@ -10,6 +10,7 @@ from integrity.verify.inventory import Inventory
 from integrity.verify.report import Code, Report
 from integrity.verify.transitions import Grounds
 from memory.git import baseline
+from memory.git.blob_ids import is_blob
 from memory.git.objects import Objects
 from memory.store import schema
 from memory.store.encoding import Damaged, Json, has_markers
@@ -39,7 +40,7 @@ def check(stock: Inventory, revision: str, report: Report) -> None:
 
 def _is_unchanged(now: Files, path: str, blob: str) -> bool:
     try:
-        return path in now.paths and baseline.is_blob(now.read(path), blob)
+        return path in now.paths and is_blob(now.read(path), blob)
     except Damaged:
         return False
 

@@ -100,7 +100,7 @@ def _check_default_branch(layout: Layout) -> None:
     """Two branches that both rewrite the shards would conflict."""
     default = branches.list_branches(layout.top, timeout=TIMEOUT_SECONDS).default
     name = default.removeprefix(branches.LOCAL).removeprefix(branches.ORIGIN)
-    if not name or tracking.current_branch(layout.top) != name:
+    if not name or branches.current_branch(layout.top) != name:
         raise Refused(
             f"Shards are written on the default branch, which is {echo(name) or 'not known'}.",
             fix="Switch to it, or pass --any-branch.",

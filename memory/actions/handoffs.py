@@ -7,7 +7,7 @@ from memory.actions.amendments import Outcome
 from memory.actions.drafts import Scrubber
 from memory.actions.provenance import observed
 from memory.errors import InvalidInput, NotAllowed, StoreUnavailable
-from memory.git.moments import branch_of
+from memory.git.branches import current_branch
 from memory.models import Repository
 from memory.store import handoffs, marker, times, writer
 from memory.store.encoding import Damaged
@@ -26,7 +26,7 @@ def leave(repository: Repository, text: str, *, by: Actor) -> Outcome:
         )
     scrubber, store = Scrubber(), repository.store_path
     text = scrubber.optional("text", text)
-    if not (branch := branch_of(repository.root_path)):
+    if not (branch := current_branch(repository.root_path)):
         raise InvalidInput("A hand-off belongs to a branch, and none is checked out.", fix="Switch to one.")
     marker.check(store)
     git = observed(repository)

@@ -1,16 +1,13 @@
 """A folder's files as they were where this line of history left another."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memory.errors import InvalidInput
-from memory.git.history import shallow_commits
+from memory.git.history import DEEPEN, merge_base, shallow_commits
 from memory.git.layout import Layout, find_layout
 from memory.git.runner import GitError, fields, run
-
-_DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
 
 
 class Baseline(NamedTuple):
@@ -28,13 +25,13 @@ def find(folder: Path, revision: str) -> Baseline:
     named = revision[:1] not in ("", "-") and _resolved(folder, revision)
     if not (named and (commit := _resolved(folder, f"{named}^{{commit}}"))):
         if is_shallow:
-            raise InvalidInput(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=_DEEPEN)
+            raise InvalidInput(f"This clone is shallow, and has no commit {revision[:80]!r}.", fix=DEEPEN)
         raise InvalidInput(f"{revision[:80]!r} names no commit here.", fix="Check the name, or fetch it.")
     heads = _heads(folder, layout)
-    if heads and (base := _answer(folder, "merge-base", revisions=[commit, *heads])):
+    if heads and (base := merge_base(folder, commit, *heads)):
         return Baseline(base)
     if is_shallow:
-        return Baseline(commit, f"This clone is too shallow to show where the two parted. {_DEEPEN}")
+        return Baseline(commit, f"This clone is too shallow to show where the two parted. {DEEPEN}")
     return Baseline(commit, "The two have no history in common.")
 
 
@@ -42,14 +39,6 @@ def blobs(folder: Path, commit: str) -> dict[str, str]:
     """The id of each file that a commit has under `folder`, by its path from there."""
     entries = (entry.partition("\t") for entry in fields(run(folder, "ls-tree", "-rz", revisions=[commit])))
     return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
-
-
-def is_blob(content: bytes, blob: str) -> bool:
-    """Whether git stores this content under that id. A checkout may have turned LF into CRLF."""
-    digest = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
-    if digest(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == blob:
-        return True
-    return b"\r\n" in content and is_blob(content.replace(b"\r\n", b"\n"), blob)
 
 
 def was_ever_committed(folder: Path, paths: Sequence[str]) -> bool:
@@ -75,13 +64,9 @@ def _heads(folder: Path, layout: Layout, *others: str) -> list[str]:
 
 
 def _resolved(folder: Path, revision: str) -> str:
-    return _answer(folder, "rev-parse", "--verify", "--quiet", revisions=[revision])
-
-
-def _answer(folder: Path, command: str, *options: str, revisions: list[str]) -> str:
     """Empty where git's answer is that there is none."""
     try:
-        return run(folder, command, *options, revisions=revisions).decode().strip()
+        return run(folder, "rev-parse", "--verify", "--quiet", revisions=[revision]).decode().strip()
     except GitError as error:
         if error.status != 1:
             raise

@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from memory.git.runner import GitTimeout, Process, as_text, fields, run
+from memory.git.runner import GitError, GitTimeout, Process, as_text, fields, run
 
 LOCAL, ORIGIN = "refs/heads/", "refs/remotes/origin/"
 # In a flow of pull requests the local copy of the default branch lags, so the remote's comes first.
@@ -32,6 +32,14 @@ class Fork(NamedTuple):
 class _Commit(NamedTuple):
     time: int
     parents: list[str]
+
+
+def current_branch(root: Path) -> str:
+    """Empty outside git, or with a detached HEAD."""
+    try:
+        return run(root, "branch", "--show-current", config={}).decode(errors="replace").strip()
+    except GitError:
+        return ""
 
 
 def list_branches(top: Path, *, timeout: float, among: str = LOCAL) -> Branches:

@@ -7,6 +7,7 @@ from pathlib import Path
 from memory.git.layout import find_layout
 from memory.git.runner import GitError, fields, run
 
+DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
 LONG_BRANCH = 30  # In commits.
 
 # Paths are never empty and never start with a slash, so a commit's line cannot be taken for one.
@@ -86,10 +87,10 @@ def commits_touching(root: Path, start: str, head: str, paths: Sequence[str], li
     return list(dict.fromkeys(commit for commit, _ in changes))
 
 
-def merge_base(root: Path, one: str, other: str) -> str:
+def merge_base(root: Path, one: str, *others: str) -> str:
     """Where two lines of history parted. Empty if they never met."""
     try:
-        return run(root, "merge-base", revisions=[one, other]).decode().strip()
+        return run(root, "merge-base", revisions=[one, *others]).decode().strip()
     except GitError as error:
         if error.status != 1:
             raise

@@ -47,10 +47,6 @@ def lifetimes(root: Path, paths: Collection[str]) -> dict[str, Lifetime]:
     return found
 
 
-def is_shallow(root: Path) -> bool:
-    return run(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-
-
 def _additions(root: Path, paths: Collection[str]) -> Iterator[tuple[str, date, str]]:
     folders = sorted({posixpath.dirname(path) or path for path in paths})
     scope = folders if len(folders) <= _MOST_PATHSPECS else ["."]

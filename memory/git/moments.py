@@ -29,14 +29,6 @@ def commit_and_time(root: Path, revision: str) -> tuple[str, datetime] | None:
         return None
 
 
-def branch_of(root: Path) -> str:
-    """Empty outside git, or with a detached HEAD."""
-    try:
-        return as_text(run(root, "branch", "--show-current").decode(errors="replace").strip())
-    except GitError:
-        return ""
-
-
 def distance(root: Path, commit: str, *, exclude: str) -> Distance | None:
     """None if this clone lacks the commit."""
     try:

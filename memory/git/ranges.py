@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from memory.errors import InvalidInput
 from memory.git.branches import ORIGIN, list_branches
-from memory.git.history import merge_base, shallow_commits
+from memory.git.history import DEEPEN, merge_base, shallow_commits
 from memory.git.layout import find_layout, head_commit
 from memory.git.runner import TIMEOUT_SECONDS, GitError, fields, run
 
-DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
 _LONGEST = 500
 _FORMS = "Give BASE, BASE..HEAD, BASE...HEAD or COMMIT^!."
 

@@ -10,11 +10,6 @@ from memory.git.status import index_file
 _NAMES = ("-z", "--relative", "--no-renames")
 
 
-def current_branch(top: Path) -> str:
-    """Empty if HEAD is detached."""
-    return run(top, "branch", "--show-current", config={}).decode(errors="replace").strip()
-
-
 def tracked(folder: Path, *paths: str) -> list[str]:
     return _listed(folder, paths, "--cached")
 

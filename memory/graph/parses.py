@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from memory.git.blob_ids import is_blob
 from memory.graph.cache import Cache
 from memory.graph.fingerprints import Fingerprint
 from memory.graph.languages import language_of
@@ -134,7 +135,7 @@ class Parses:
         content = read(source)
         named = None if names is None else {name for name in missing if name is not None}
         fresh = extract.fingerprints(language_of(source.path), content, named)
-        if _is_intact(source, content):
+        if is_blob(content, source.blob):
             rows = {name: fingerprint.to_json() for name, fingerprint in fresh.items()}
             self.cache.put_many(self._entries(source, missing, rows))
         return found | fresh
@@ -162,24 +163,13 @@ class Parses:
         return "fingerprints:" + hashlib.sha256(ascii((self.key(source), name)).encode()).hexdigest()[:40]
 
 
-def _is_intact(source: Source, content: bytes) -> bool:
-    """Whether this is the content that the blob names. Git may have changed the line ends on checkout."""
-    algorithm = "sha256" if len(source.blob) == 64 else "sha1"
-
-    def matches(data: bytes) -> bool:
-        blob = b"blob %d\0%b" % (len(data), data)
-        return hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest() == source.blob
-
-    return matches(content) or (b"\0" not in content and matches(content.replace(b"\r\n", b"\n")))
-
-
 def _batches(
     sources: Iterable[Source], read: Read, names: Names
 ) -> Iterator[tuple[list[tuple[Source, bool]], list[tuple[str, bytes, list[str]]]]]:
     tags, jobs, size = [], [], 0
     for source in sources:
         content = read(source)
-        tags.append((source, _is_intact(source, content)))
+        tags.append((source, is_blob(content, source.blob)))
         jobs.append((language_of(source.path), content, list(names.get(source, ()))))
         size += len(content)
         if size >= BATCH_BYTES:

@@ -1,27 +1,15 @@
 """The files of a checkout as they are on disk now."""
 
-import hashlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from memory import limits
+from memory.git.blob_ids import blob_id, of_chunks
 from memory.graph.files import Groups
 from memory.graph.graphify import Graphify
 from memory.graph.parses import Parses, Source
 from memory.graph.symbols import Outline, Symbol
-
-
-def blob_id(content: bytes) -> str:
-    """The id that git gives this content in a SHA-1 repository."""
-    return _hash_blob(len(content), [content])
-
-
-def _hash_blob(size: int, chunks: Iterable[bytes]) -> str:
-    digest = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
-    for chunk in chunks:
-        digest.update(chunk)
-    return digest.hexdigest()
 
 
 def folders_of(path: str) -> list[str]:
@@ -79,7 +67,7 @@ class WorkingTree:
         content = self.read(path)
         if len(content) > limits.SOURCE_BYTES:
             with suppress(OSError):
-                return _hash_blob((self.root / path).stat().st_size, self.chunks(path))
+                return of_chunks((self.root / path).stat().st_size, self.chunks(path))
         return blob_id(content)
 
     def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:

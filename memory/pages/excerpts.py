@@ -7,10 +7,10 @@ from django.utils.safestring import SafeString
 
 from memory import limits
 from memory.errors import NotFound
+from memory.git.blob_ids import blob_id
 from memory.graph.content import as_utf8
 from memory.graph.parses import Parses, Source
 from memory.graph.places import Place
-from memory.graph.tree import blob_id
 from memory.models import Repository
 from memory.pages.highlighting import LONGEST_LINE, highlighted
 from memory.recall import sources

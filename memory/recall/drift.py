@@ -5,12 +5,13 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
+from memory.git.blob_ids import blob_id
 from memory.graph.cache import sealed, unsealed
 from memory.graph.follow import Follower
 from memory.graph.follow.version import rules_version
 from memory.graph.parses import Parses
 from memory.graph.places import Target
-from memory.graph.tree import WorkingTree, blob_id
+from memory.graph.tree import WorkingTree
 from memory.models import Anchor, Repository
 from memory.recall import sources
 from memory.store.secrets import redacted

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from memory import limits
-from memory.git import moments
+from memory.git import branches, moments
 from memory.git.layout import is_object_id
 from memory.models import Repository
 from memory.recall.text import counted, one_line, some_of
@@ -19,7 +19,7 @@ def current(repository: Repository) -> Json | None:
     """None if the branch has none. Without the folder, this costs one `stat`."""
     if repository.is_hosted or not (repository.store_path / handoffs.FOLDER).is_dir():
         return None
-    branch = moments.branch_of(repository.root_path)
+    branch = branches.current_branch(repository.root_path)
     try:
         note = handoffs.latest(repository.store_path, branch) if branch else None
     except Damaged as damage:

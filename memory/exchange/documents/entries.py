@@ -13,13 +13,15 @@ from memory.actions.contents import Contents, contents_of
 from memory.actions.deriving import Derived
 from memory.actions.drafts import DecisionDraft, Scrubber
 from memory.exchange.documents import dates
-from memory.exchange.documents.document import TEXTS, Document
+from memory.exchange.documents.document import Document
 from memory.exchange.documents.earlier import Earlier, Imported
 from memory.git import lifetimes
+from memory.git.history import shallow_commits
 from memory.git.runner import GitError
 from memory.recall.text import counted
 from memory.store import digests, times
 from memory.store.encoding import Json, storable
+from memory.store.schema import TEXTS
 from memory.store.secrets import redact
 
 _CUT = " … [cut; the document has the rest]"
@@ -116,7 +118,7 @@ class Past:
             names = {posixpath.relpath(f"{root}/{path}", f"{root}/{top}"): path for path in own}
             try:
                 found = lifetimes.lifetimes(root / top, names)
-                self.shallow.update(own if found and lifetimes.is_shallow(root / top) else ())
+                self.shallow.update(own if found and shallow_commits(root / top) else ())
             except GitError:
                 continue
             self.lives |= {names[name]: life for name, life in found.items()}

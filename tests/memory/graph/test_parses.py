@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from memory.git.blob_ids import blob_id
 from memory.graph import extract, parses, versions, workers
 from memory.graph.cache import MemoryCache
 from memory.graph.parses import Parses, Source
 from memory.graph.symbols import Outline
-from memory.graph.tree import blob_id
 
 ROOT = Path(__file__).parents[3]
 CODE = b"def charge():\n    return 1\n"
@@ -180,6 +180,6 @@ def test_priming_caches_outlines_and_fingerprints_with_one_parse(cache, monkeypa
     names = {source: [outline.symbols[0].name, "absent"] for source, outline in EXPECTED.items()}
     expected = {source: extract.fingerprints("python", MANY[source], names[source]) for source in MANY}
     Parses(cache).prime(names, MANY.get)
-    monkeypatch.setattr(parses, "_is_intact", None)
+    monkeypatch.setattr(parses, "is_blob", None)
     assert Parses(cache).outlines(MANY, None) == EXPECTED
     assert {source: Parses(cache).fingerprints(source, None, names[source]) for source in MANY} == expected
