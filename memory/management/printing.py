@@ -7,8 +7,7 @@ from memory.actions.binding import Bound
 from memory.graph.places import Place
 from memory.recall.text import counted, echo, one_line, printable
 from memory.store.encoding import Json
-
-_TEXTS = ("context", "choice", "rejected", "consequences")
+from memory.store.schema import SECTIONS
 
 
 def row(record: Json) -> str:
@@ -39,7 +38,7 @@ def in_full(record: Json) -> str:
         "drifts when": record["drift_when"] != "any" and record["drift_when"],
     }
     sections = {
-        **{name.capitalize(): printable(record.get(name) or "") for name in _TEXTS},
+        **{name.capitalize(): printable(record.get(name) or "") for name in SECTIONS},
         "Anchors": "\n".join(map(_anchor, record["anchors"])),
         "Evidence": "\n".join(map(row, record["evidence"])),
         "History": "\n".join(map(_event, record["events"])),

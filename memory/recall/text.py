@@ -33,6 +33,11 @@ def as_json(value: object, *, indent: int | None = None) -> str:
     return _UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), text)
 
 
+def fence_for(text: str, shortest: int = 3) -> str:
+    """Backticks that no run in the text can close."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -9,10 +9,10 @@ from memory import limits
 from memory.store.encoding import Damaged, decode, parse, read_bytes
 from memory.store.fields import Fields
 from memory.store.layout import RECORD_FOLDERS, Folder, Key, is_pack
+from memory.store.standing import OPEN
 
 SHARD_FOLDERS = RECORD_FOLDERS | {"entity": Folder.ENTITIES, "bindings": Folder.BINDINGS}
 _TYPES = {folder: name for name, folder in SHARD_FOLDERS.items()}
-_OPEN = ("proposed", "accepted")
 
 
 class Copy(NamedTuple):
@@ -76,7 +76,7 @@ def choose(copies: Iterable[Copy]) -> tuple[str, Any]:
     if any(other != body for _, other in sharded):
         raise Damaged("it has two different shard lines; keep one")
     # Only closed records are archived, so the archive is the later state of one that a shard holds open.
-    if archived and isinstance(body, dict) and str(body.get("status") or "proposed").lower() in _OPEN:
+    if archived and isinstance(body, dict) and str(body.get("status") or "proposed").lower() in OPEN:
         return archived[-1]
     return path, body
 

@@ -15,6 +15,8 @@ from memory.store.standing import Contest
 
 KINDS = ("adr", "lesson", "constraint", "gotcha")
 MISTAKES = ("lesson", "constraint", "gotcha")
+SECTIONS = ("context", "choice", "rejected", "consequences")  # What a decision says, under its title.
+TEXTS = ("title", *SECTIONS)
 STATUSES = ("proposed", "accepted", "superseded", "rejected", "deprecated")
 DOMAIN_STATUSES = ("proposed", "accepted", "superseded", "dropped")
 RELATIONS = ("affects", "creates", "modifies", "deprecates", "considered")

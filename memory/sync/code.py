@@ -81,13 +81,6 @@ class _Lookups:
             paths[key].append(path)
         return dict(paths)
 
-    @cached_property
-    def paths_by_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self.listing.blobs:
-            paths[path.rpartition("/")[2]].append(path)
-        return dict(paths)
-
 
 _lookups: dict[str, _Lookups] = {}
 
@@ -220,7 +213,7 @@ class Code:
     def files_named(self, name: str) -> list[str]:
         """The files whose path ends in this name."""
         tail = f"/{PurePosixPath(name)}"
-        namesakes = self._lookups.paths_by_name.get(tail.rpartition("/")[2], ())
+        namesakes = self._lookups.groups.by_name.get(tail.rpartition("/")[2], ())
         return sorted(path for path in namesakes if f"/{path}".endswith(tail))
 
 

@@ -6,8 +6,6 @@ from datetime import datetime
 from memory.exchange.documents.dates import Written
 from memory.exchange.documents.outline import Mention
 
-TEXTS = ("title", "context", "choice", "rejected", "consequences")
-
 
 class Skipped(Exception):
     """A file gives no record. The message is the reason, as a clause."""

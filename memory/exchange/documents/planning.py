@@ -5,13 +5,13 @@ from itertools import count
 
 from memory.actions.deriving import Derived, Ending
 from memory.exchange.documents import links
-from memory.exchange.documents.document import TEXTS
 from memory.exchange.documents.earlier import Earlier, Imported
 from memory.exchange.documents.entries import Entry, Settings, midnight
 from memory.exchange.documents.statuses import ENDED
 from memory.models import Record, Repository
 from memory.store import names
 from memory.store.layout import Folder, Key
+from memory.store.schema import TEXTS
 from memory.store.standing import Trust
 
 _REVIEWED = "A person reviewed {}, so this is a proposal until a person accepts it."

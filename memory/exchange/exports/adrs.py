@@ -14,13 +14,13 @@ from memory.exchange.documents.outline import PARSER
 from memory.exchange.documents.vocabulary import folded
 from memory.exchange.exports.markup import inline
 from memory.exchange.exports.selection import Selection
-from memory.recall.text import echo, one_line
+from memory.recall.text import echo, fence_for, one_line
 from memory.store.encoding import Json
+from memory.store.schema import TEXTS
 
 INDEX = "index.md"
 # With no running number in a name, a record that arrives with an early date renames no other file.
 FILENAME = "{date}-{slug}.md"
-_TEXTS = ("title", "context", "choice", "rejected", "consequences")
 _FACTS = ("id", "kind", "status", "valid_from", "valid_to", "supersedes", "source")
 _PLACEHOLDER = re.compile(r"\{(id|slug|date|number)(?::0?(\d)d)?\}")
 _ACTIVE = {"heading_open", "html_block", "html_inline", "image", "hr"}
@@ -104,13 +104,13 @@ def _body(record: Json) -> str:
 def _from_template(text: str) -> Callable[[Json], str]:
     template = Template(text.replace("\r\n", "\n").strip())
     used = set(template.get_identifiers())
-    if not template.is_valid() or not set(_TEXTS) <= used <= {*_TEXTS, *_FACTS}:
+    if not template.is_valid() or not set(TEXTS) <= used <= {*TEXTS, *_FACTS}:
         raise InvalidInput(
-            f"A template must have each of ${', $'.join(_TEXTS)}, and may have ${', $'.join(_FACTS)}.",
+            f"A template must have each of ${', $'.join(TEXTS)}, and may have ${', $'.join(_FACTS)}.",
             fix="Add what is missing, remove any other name, and write a plain dollar sign as $$.",
         )
     return lambda record: template.substitute(
-        {name: _block(record[name] or "") for name in _TEXTS[1:]}
+        {name: _block(record[name] or "") for name in TEXTS[1:]}
         | {name: inline(record[name] or "") for name in ("title", *_FACTS)}
     )
 
@@ -145,7 +145,7 @@ def _block(text: str) -> str:
     """As it is, unless it would reach beyond its section, load something, or hide something."""
     if not any(_dangers(text)):
         return text
-    fence = "`" * max(3, 1 + max(map(len, re.findall(r"`+", text)), default=0))
+    fence = fence_for(text)
     return f"{fence}{exported.VERBATIM}\n{text}\n{fence}"
 
 

@@ -5,12 +5,12 @@ import hashlib
 
 from django.template.loader import render_to_string
 
-from memory.exchange.exports import markup
 from memory.exchange.exports.selection import Selection
 from memory.recall.text import printable
 from memory.store.encoding import Json
+from memory.store.schema import SECTIONS
 
-_TEXTS = ("title", "source", *markup.SECTIONS)
+_TEXTS = ("title", "source", *SECTIONS)
 _AS_THEY_ARE = ("id", "status", "trust", "flags", "supersedes", "supports", "domains")
 
 

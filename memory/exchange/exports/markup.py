@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from memory.recall.text import one_line, printable
+from memory.recall.text import fence_for, one_line, printable
 from memory.store.encoding import Json
 
-SECTIONS = ("context", "choice", "rejected", "consequences")
 # Beyond CommonMark's own, these make tables, and Obsidian's tags, formulas, comments and highlights.
 _MARKUP = re.compile(r"[\\`*\[\]<>#|~$^]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|%(?=%)|=(?==)")
 # Obsidian's Dataview runs a span that begins with `=` or `$=`.
@@ -59,7 +58,7 @@ def _fenced(lines: Iterator[str], fence: str) -> str:
             break
         inside.append(line)
     body = "\n".join(inside)
-    ours = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    ours = fence_for(body)
     return f"{ours}\n{body}\n{ours}"
 
 

@@ -15,6 +15,7 @@ from memory.recall.text import one_line
 from memory.store import schema
 from memory.store.encoding import Json
 from memory.store.names import slug_of
+from memory.store.schema import SECTIONS
 
 _FOLDERS = {"decision": "Decisions", "fact": "Facts", "domain": "Domains"}
 _HEADINGS = {"rejected": "Rejected options"}
@@ -101,7 +102,7 @@ class _Vault:
             self._caution(record),
             *(
                 section(f"## {_HEADINGS.get(name, name.capitalize())}", markup.block(record.get(name) or ""))
-                for name in markup.SECTIONS
+                for name in SECTIONS
             ),
             section("## Code", bullets(map(self._anchor, record["anchors"]))),
             section("## Evidence", self._listed(record["evidence"])),

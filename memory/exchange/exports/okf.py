@@ -13,6 +13,7 @@ from memory.exchange.exports.selection import DOMAIN_LABEL, Selection
 from memory.recall.text import one_line
 from memory.store import schema
 from memory.store.encoding import Json
+from memory.store.schema import SECTIONS
 
 _FOLDERS = {"decision": "decisions", "fact": "facts", "domain": "domains", "entity": "entities"}
 _ABOUT = {
@@ -124,10 +125,7 @@ class _Bundle:
                 properties, plain=("type", "kind", "status", "trust", "scope", "layer", *_TIMES)
             ),
             *(fact if record["type"] == "fact" else ()),
-            *(
-                section(f"# {name.capitalize()}", markup.block(record.get(name) or ""))
-                for name in markup.SECTIONS
-            ),
+            *(section(f"# {name.capitalize()}", markup.block(record.get(name) or "")) for name in SECTIONS),
             section("# Supports", self._listed(record.get("supports", ()))),
             section("# Evidence", self._listed(record["evidence"])),
             section("# Anchors", bullets(anchors)),

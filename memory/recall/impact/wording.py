@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from memory.recall.text import counted, one_line
+from memory.recall.text import counted, fence_for, one_line
 from memory.recall.traversal.met import line_of
 from memory.recall.window import closing_lines
 from memory.store.encoding import Json
@@ -117,5 +117,5 @@ def _prose(text: str, limit: int = 0) -> str:
 
 def _code(text: str) -> str:
     line = one_line(text, 300)
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    fence = fence_for(line, 1)
     return f"`{line}`" if len(fence) == 1 else f"{fence} {line} {fence}"

@@ -7,10 +7,10 @@ from django.core.management import call_command
 
 from memory.actions import maintain
 from memory.exchange.documents import reading
-from memory.exchange.documents.document import TEXTS
 from memory.exchange.documents.outline import PARSER
 from memory.exchange.exports import adrs
 from memory.exchange.exports.selection import Selection
+from memory.store.schema import TEXTS
 from tests.memory.exchange.documents.samples import adr, bring, statuses
 from tests.support.checkout import AGENT, CENTS, CHARGE, SHOP, Checkout
 
