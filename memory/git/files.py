@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from memory.git.layout import find_layout
+from memory.git.layout import Layout, find_layout
 from memory.git.runner import GitError, as_text, fields, read_config, run
+from memory.git.status import literal_pattern
 
 # Without git there are no ignore rules to go by.
 DEPENDENCY_FOLDERS = frozenset(
@@ -26,7 +27,7 @@ def list_or_guess_files(root: Path, exclude: str = "") -> tuple[list[str], bool]
     if layout is None:
         return _walk(root, exclude), False
     try:
-        files = _ask_git(root, exclude)
+        files = _ask_git(root, exclude, untracked_options(layout, root, exclude))
     except GitError:
         return _walk(root, exclude), True
     # A project in a folder that an outer repository ignores is, in effect, not in git.
@@ -42,8 +43,18 @@ def user_name(root: Path) -> str:
     return as_text(name).strip()
 
 
-def _ask_git(root: Path, exclude: str) -> list[str]:
-    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+def untracked_options(layout: Layout, root: Path, exclude: str) -> list[str]:
+    """For `ls-files`. git walks a folder that a pathspec excludes, but not one that it is told to ignore."""
+    folder = (root.resolve().relative_to(layout.top) / exclude).as_posix()
+    return [
+        "--others",
+        "--exclude-standard",
+        *([f"--exclude=/{literal_pattern(folder)}/"] if exclude else []),
+    ]
+
+
+def _ask_git(root: Path, exclude: str, untracked: list[str]) -> list[str]:
+    options = ("-z", "-t", "--stage", "--cached", *untracked)
     files = set()
     # These options compare no content, so no filter can run and the config need not be read.
     for entry in fields(run(root, "ls-files", *options, exclude=exclude, config={})):

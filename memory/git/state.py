@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from memory.git.files import untracked_options
 from memory.git.layout import Layout, find_layout, head_commit
 from memory.git.runner import GitError, Process, as_text, fields, read_config, run
 
@@ -14,8 +15,8 @@ DIRTY_FILES_KEPT = 20
 SUBJECT_CHARACTERS = 200
 TIMEOUT_SECONDS = 5.0  # A capture is worth more than its git state.
 
-_STATUS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_STATUS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=no")
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 _HOST = r"(?P<host>[\w.-]+|\[[0-9a-f:]+\])"
 _URL = re.compile(rf"(?!file:)[a-z][a-z0-9+.-]*://(?:.*@)?{_HOST}(?::\d*)?(?P<path>/[^?#]*)?(?:[?#].*)?")
 _SCP = re.compile(rf"(?![a-z]:|file:)(?:[^/]*@)?{_HOST}:(?!:|//)(?P<path>[^?#@]*)")
@@ -48,16 +49,20 @@ def observing(root: Path, exclude: str = "") -> Iterator[Callable[[], dict[str, 
         "worktree": as_text(layout.worktree),
         "remote": "",
     }
-    status: Process | None = None
+    asked: tuple[Process, Process] | None = None
     with ExitStack() as running:
         with suppress(GitError):
             state["remote"] = _remote(read_config(root))
             status = running.enter_context(Process(root, "status", *_STATUS, paths=["."], exclude=exclude))
+            # Asked of `status`, they would cost a walk through every file of the store.
+            options = untracked_options(layout, root, exclude)
+            untracked = Process(root, "ls-files", "-z", *options, exclude=exclude, config={})
+            asked = status, running.enter_context(untracked)
 
         def result() -> dict[str, Any]:
             with suppress(GitError):
-                if status:
-                    _finish(state, status, root, layout, exclude)
+                if asked:
+                    _finish(state, *asked, root, layout, exclude)
                     return state
             return {**state, "unreadable": True}
 
@@ -74,13 +79,17 @@ def normalise_remote(url: str) -> str:
     return f"{match['host']}/{path}".rstrip("/")
 
 
-def _finish(state: dict[str, Any], status: Process, root: Path, layout: Layout, exclude: str) -> None:
+def _finish(
+    state: dict[str, Any], status: Process, untracked: Process, root: Path, layout: Layout, exclude: str
+) -> None:
     """Fill in `state` piece by piece, so that a refusal keeps what was learned before it."""
     if commit := state["commit"]:
         with suppress(GitError):
             state["subject"] = _subject(root, commit)
     listed = status.output(timeout=TIMEOUT_SECONDS)
-    state |= _status(listed, root.resolve().relative_to(layout.top))
+    state |= _status(
+        listed, fields(untracked.output(timeout=TIMEOUT_SECONDS)), root.resolve().relative_to(layout.top)
+    )
     changes = b""
     if commit and any(entry[0] in "1u" for entry in fields(listed)):
         options: dict[str, Any] = {
@@ -93,9 +102,9 @@ def _finish(state: dict[str, Any], status: Process, root: Path, layout: Layout, 
     state["diffstat"] = _diffstat(changes)
 
 
-def _status(output: bytes, folder: Path) -> dict[str, Any]:
+def _status(output: bytes, untracked: list[str], folder: Path) -> dict[str, Any]:
     prefix = "".join(f"{part}/" for part in folder.parts)
-    branch, dirty = "", set()
+    branch, dirty = "", set(untracked)
     for entry in fields(output):
         if entry.startswith("# branch.head ") and not entry.endswith(" (detached)"):
             branch = entry.split(" ", 2)[2]

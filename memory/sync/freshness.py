@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from memory.models.repository import uid_of
 from memory.store import marker
 from memory.store.encoding import storable
 from memory.store.layout import ID, Folder, Key, Project, find_project
-from memory.sync import anchors, inbound
+from memory.sync import anchors, inbound, listing
 from memory.sync.code import Code, is_at_rest
 from memory.sync.tables import select
 
@@ -74,10 +75,12 @@ def fresh(
     paths: Collection[str] = (),
 ) -> Code:
     """Bring the mirror, the list of source files and every anchor up to the checkout."""
-    catch_up(repository, everything=everything, records=records)
-    if is_at_rest(repository):
-        return Code(repository)
-    return anchors.located(repository, everything=everything, paths=paths)
+    is_full_look = everything and repository.store_marks and not repository.is_hosted
+    with listing.looking_meanwhile(repository) if is_full_look else nullcontext():
+        catch_up(repository, everything=everything, records=records)
+        if is_at_rest(repository):
+            return Code(repository)
+        return anchors.located(repository, everything=everything, paths=paths)
 
 
 def steadily(repository: Repository, read: Callable[[], Answer]) -> Answer:

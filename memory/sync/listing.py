@@ -5,7 +5,10 @@ import secrets
 import stat
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -49,6 +52,9 @@ class Listing:
 
 _listings: dict[str, Listing] = {}  # The least recently used is first.
 _remembering = threading.Lock()
+# When it began, git's marks, the files, and whether those are a guess.
+_Look = tuple[int, dict[str, str], list[str], bool]
+_looks_ahead: ContextVar[dict[str, Future[_Look]]] = ContextVar("looks_ahead")
 
 
 def own_graphify_file(repository: Repository) -> Path:
@@ -171,11 +177,27 @@ def _is_plain_file(root: str, path: str) -> bool:
     )
 
 
+@contextmanager
+def looking_meanwhile(repository: Repository) -> Iterator[None]:
+    """git lists the files while the block does other work. That list is dropped if a newer one is saved."""
+    with ThreadPoolExecutor(1) as thread:
+        before = _looks_ahead.set({repository.tree_version: thread.submit(_look, repository)})
+        try:
+            yield
+        finally:
+            _looks_ahead.reset(before)
+
+
+def _look(repository: Repository) -> _Look:
+    began, marks = time.time_ns(), _marks(repository)
+    return began, marks, *list_or_guess_files(repository.root_path, repository.store_prefix)
+
+
 def _rescan(repository: Repository, unlisted: Collection[str]) -> Listing:
     with system.locked(repository.store_path):
         repository.refresh_from_db(fields=["tree_version", "tree_marks"])
-        before, began, marks = remembered(repository), time.time_ns(), _marks(repository)
-        listed, is_guess = list_or_guess_files(repository.root_path, repository.store_prefix)
+        before, look = remembered(repository), _looks_ahead.get({}).pop(repository.tree_version, None)
+        began, marks, listed, is_guess = look.result() if look else _look(repository)
         marks |= {_WITHOUT_GIT: "yes"} if is_guess else {}
         stamps = _stamps_on_disk(repository, listed, unlisted, began)
         changed = {
