@@ -6,6 +6,8 @@ from typing import NamedTuple
 from memory.store.encoding import Damaged
 
 _MARKER = re.compile(r"(?:(<{7,}|\|{7,}|>{7,})(?: .*)?|(={7,}))\s*")
+# git adds each side's path to its label only where it has seen a rename.
+_RENAMED = re.compile(r"^(?:<{7,}|>{7,}) .*[:/]([^:/\s]+\.json)\s*$", re.MULTILINE)
 _BROKEN = "its git conflict markers are incomplete; resolve the merge by hand"
 
 
@@ -37,3 +39,9 @@ def split(text: str) -> Sides:
         raise Damaged(_BROKEN)
     base, ours, theirs = map("\n".join, lines.values())
     return Sides(base if bases == hunks else "", ours, theirs)
+
+
+def other_file(name: str, text: str) -> str:
+    """The name of another file whose changes git has merged into this one. Empty if there is none."""
+    names = set(_RENAMED.findall(text))
+    return min(names - {name}, default="") if name in names else ""

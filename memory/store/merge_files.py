@@ -31,6 +31,8 @@ def merged(merge: Merge, path: str, base: str, ours: str, theirs: str) -> str:
 
 def resolved(merge: Merge, path: str, text: str) -> str:
     """A file without its conflict markers. Raises Damaged."""
+    if other := conflict_markers.other_file(path.rpartition("/")[2], text):
+        raise Damaged(f"git took it for a new name of {other[:60]}, and mixed the two; restore it from git")
     form = _format(merge, path)
     return form.write(_read(form, text, 0))
 

@@ -88,8 +88,10 @@ def _may_be_meant(path: str, content: bytes) -> bool:
 
 
 def _is_mix_of_two(path: str, content: bytes) -> bool:
-    """git has taken two new records for renames of one that both sides packed, and written both into each."""
+    """git has taken a new record for a rename of one that was packed, and written another into it."""
     with suppress(Damaged):
+        if conflict_markers.other_file(path.rpartition("/")[2], encoding.decode(content)):
+            return True
         sides = conflict_markers.split(encoding.decode(content))
         keys = {_declared(path, side.encode()) for side in (sides.ours, sides.theirs)}
         return len(keys) == 2 and None not in keys
