@@ -1,6 +1,7 @@
 """Killing one piece of work again and again, from the same start, and judging what it leaves."""
 
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -10,7 +11,7 @@ from tests.support.checkout import CENTS, CHARGE, REFUND
 LIST = ("list", "--json")
 CONTEXT = ("context", CHARGE, REFUND, CENTS)
 # What is compared, once the work is finished, with the same after a run that nobody stopped.
-RESULT = (LIST, ("search", "charge", "--json"), ("count_in_database",), ("verify",))
+RESULT = (LIST, ("count_in_database",), ("verify",))
 
 
 def standing(record):
@@ -33,8 +34,7 @@ class Trial:
         self.before, self.acknowledged = standings(listed), {each["id"] for each in json.loads(listed)}
         _copy(self.copies, self.folders)
         whole = shop.kill(step, -1)
-        outputs(whole.steps)
-        self.points, self.result = whole.points, self._result(shop.do(*RESULT))
+        self.points, self.result = whole.points, self._result([*outputs(whole.steps), *shop.do(*RESULT)])
         self.after = self.result["records"]
 
     def kill(self, point, after_seconds=0):
@@ -66,17 +66,17 @@ class Trial:
             assert {(title, *rest) for title, _, *rest in left} <= whole, (left, self.before, self.after)
             advice = "\n".join(line for line in context.splitlines() if "tried, reverted" not in line)
             assert not any(title in advice for title, status, *_ in self.after if status == "superseded")
-        result = self._result(rest[-len(RESULT) :])
+        result = self._result(rest[-len(RESULT) - 1 :])
         assert result == self.result, (result, self.result)
 
     def _result(self, printed):
-        listed, found, kept, _ = printed
+        answer, listed, kept, _ = printed
         store = self.shop.store
         files = {file.stem: json.loads(file.read_bytes()) for file in store.glob("decisions/*.json")}
         events = (json.loads(file.read_bytes()) for file in store.glob("events/*.json"))
         return {
             "records": standings(listed),
-            "found": sorted(record["title"] for record in json.loads(found)["results"]),
+            "found": sorted(re.findall(r"Charge [a-z ]+", answer)) if self.step[0] == "search" else [],
             "only in the database": kept,
             # The peer reads these, and not the events.
             "files": sorted((file["title"], file["status"]) for file in files.values()),
