@@ -15,8 +15,8 @@ AGE_ON_ITS_PAGE = timedelta(seconds=30)
 AGE_IN_THE_LIST = timedelta(minutes=15)
 AGE_WHEN_HOSTED = timedelta(hours=1)
 
-_OWN_GIT_FILES = ("HEAD", "index")
-_SHARED_GIT_FILES = ("config", "hooks", "packed-refs", "refs/heads")
+_OWN_GIT_FILES = ("HEAD", "index", "reftable")
+_SHARED_GIT_FILES = ("config", "hooks", "packed-refs", "refs/heads", "reftable")
 
 
 def glance(repository: Repository) -> list[str]:

@@ -173,7 +173,7 @@ def _git(
     root: Path, command: str, *options: str, given: bytes | None = None, timeout: float = TIMEOUT_SECONDS
 ) -> bytes:
     # The clone's attributes name no filter, so there is none to switch off.
-    process = Process(
-        root, command, *options, config={}, piped=given is not None, variables=confined_to(root)
-    )
+    # `_CONFIG` and `unlock` know refs as files, whatever format a newer git or its user prefers.
+    variables = confined_to(root) | {"GIT_DEFAULT_REF_FORMAT": "files"}
+    process = Process(root, command, *options, config={}, piped=given is not None, variables=variables)
     return process.output(timeout=timeout, given=given)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory.git import baseline, blame, commits, merging, revisions, runner, settings, tracking
+from memory.git import baseline, blame, clones, commits, merging, revisions, runner, settings, tracking
 from memory.git.layout import head_commit
 from memory.git.state import observe
 from tests.support.git import GitRepo
@@ -117,3 +117,14 @@ def test_the_commit_being_rebased_need_not_be_named_in_a_file(repo):
         loose.unlink()
         (repo.root / ".git/packed-refs").write_text(f"{picked} refs/REBASE_HEAD\n")
     assert picked in baseline.last_changes(repo.root, "notes/a.txt", 5)
+
+
+def test_a_sites_clone_keeps_its_refs_as_files(repo, tmp_path, monkeypatch):
+    (tmp_path / "global").write_text("[init]\ndefaultRefFormat = reftable\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "global"))
+    runner.run(tmp_path, "init", "usual", config={})
+    if not (tmp_path / "usual/.git/reftable").exists():
+        pytest.skip("This git is older than 2.47.")
+    (clone := tmp_path / "clone").mkdir()
+    clones.prepare(clone, str(repo.root), "sha1")
+    assert runner.run(clone, "symbolic-ref", "HEAD").startswith(b"refs/heads/m")
