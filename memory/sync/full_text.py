@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models.expressions import RawSQL
+
+from memory.errors import SidegraphError
 
 # All of its groups must match, each by any one of its terms.
 Query = Sequence[Sequence[str]]
@@ -41,8 +43,16 @@ _DROP = {
 
 
 def create(_apps: object, editor: Any) -> None:
-    for statement in _CREATE[editor.connection.vendor]:
-        editor.execute(statement)
+    try:
+        for statement in _CREATE[editor.connection.vendor]:
+            editor.execute(statement)
+    except OperationalError as error:
+        if "no such module" not in str(error):
+            raise
+        raise SidegraphError(
+            "This Python's SQLite was built without FTS5.",
+            fix="Install Sidegraph with another Python, or name PostgreSQL in SIDEGRAPH_DATABASE_URL.",
+        ) from None
 
 
 def drop(_apps: object, editor: Any) -> None:
