@@ -38,3 +38,11 @@ class StoreUnavailable(SidegraphError):
 
 class LockHeld(StoreUnavailable):
     """Another process is at work. Nothing is wrong with the store."""
+
+
+def installing_extra(name: str) -> str:
+    """A fix. It names no package, because the index has none of ours, and anyone could publish one."""
+    return (
+        f"Install the `{name}` extra: in Sidegraph's clone, run `pipx install --force '.[{name}]'`, "
+        "or the like with uv or pip."
+    )

@@ -14,7 +14,7 @@ from memory.store.layout import Project, find_project
 
 class HostVerb(Verb):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("host", type=str.lower, choices=HOSTS, metavar="HOST", help=", ".join(HOSTS))
+        parser.add_argument("host", type=str.lower, choices=HOSTS, help="the agent host")
         parser.add_argument("--dry-run", action="store_true", help="show the diff, and write nothing")
 
     def handle(self, *args: Any, host: str, repo: Path, db: str, **options: Any) -> None:

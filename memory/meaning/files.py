@@ -8,12 +8,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from memory.errors import SidegraphError
+from memory.errors import SidegraphError, installing_extra
 from memory.switches import is_off, setting
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 MODEL, TOKENIZER = "model.onnx", "tokenizer.json"
-NO_EXTRA = "its libraries are not installed. Install the extra: `pip install 'sidegraph-site[meaning]'`."
+NO_EXTRA = f"its libraries are not installed. {installing_extra('meaning')}"
 
 # By our name for each file: its path on the hub, and its SHA-256. The floor of relevance is set for these.
 _FILES = {

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from memory import system
-from memory.errors import LockHeld, SidegraphError
+from memory.errors import LockHeld, SidegraphError, installing_extra
 from sidegraph_site import home, ports
 from sidegraph_site.team import saved, servers
 from sidegraph_site.team.processes import HOST, Server, free_port
@@ -44,7 +44,7 @@ def main(arguments: list[str]) -> int:
 
 def run(port: int | None) -> None:
     if lacking := [name for name in ("gunicorn", "psycopg") if not find_spec(name)]:
-        raise SidegraphError(f"A team site needs {' and '.join(lacking)}.", fix="Install the `team` extra.")
+        raise SidegraphError(f"A team site needs {' and '.join(lacking)}.", fix=installing_extra("team"))
     home.prepare()
     folder = saved.folder()
     (folder / saved.LOCK).mkdir(mode=0o700, parents=True, exist_ok=True)

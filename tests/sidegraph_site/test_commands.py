@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -198,3 +200,13 @@ def test_snapshot_is_of_a_team_site_s_database_once_its_settings_are_sourced(ins
     installed.env |= {"SIDEGRAPH_HOME": str(site), saved.CHOSEN: json.dumps(chosen)}
 
     assert installed.json("snapshot", "take", "--database")["path"].startswith(str(site))
+
+
+@pytest.mark.parametrize("anchor", ["payments.py::Gateway.charge", "gone.py::charge", "nothing", "total"])
+def test_add_gives_the_command_that_corrects_a_mistaken_anchor(shop, anchor):
+    said = shop.command(*ADD, "--anchor", anchor)
+
+    correction = re.search(r"To correct the anchor: `sidegraph (.*)`", said)[1]
+    shop.command(*shlex.split(correction.replace("PATH::Name", CHARGE)))
+
+    assert shop.places(said.split()[0]) == [f"live {CHARGE}"]

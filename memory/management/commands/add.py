@@ -1,13 +1,15 @@
+import shlex
 from argparse import ArgumentParser
 from typing import Any
 
+from memory.actions.binding import Bound
 from memory.actions.capture import capture
 from memory.actions.drafts import DecisionDraft
 from memory.management import printing
 from memory.management.base import RepositoryVerb, add_json_flag
 from memory.models import Repository
 from memory.recall import records
-from memory.recall.text import counted
+from memory.recall.text import counted, one_line
 from memory.store import schema
 from memory.sync import freshness
 
@@ -57,6 +59,7 @@ class Command(RepositoryVerb):
         )
         written = capture(repository, draft, by=self.actor(repository), propose=propose)
         notes = [*printing.anchor_lines(written.anchors), *written.notes]
+        notes += _corrections(written.id, written.anchors)
         if written.redactions:
             notes.append(f"Blanked {counted(written.redactions, 'secret')}.")
         if as_json:
@@ -66,3 +69,14 @@ class Command(RepositoryVerb):
             self.say(f"{written.id} {written.status}")
         for note in notes:
             (self.warn if as_json else self.say)(note)
+
+
+def _corrections(uid: str, anchors: list[Bound]) -> list[str]:
+    """The record is written, so adding it again with a better anchor would make a second one."""
+    lines = []
+    for resolution in (bound.resolution for bound in anchors if bound.resolution.problem):
+        flags = ("--move", str(resolution.place)) if resolution.is_usable else ("--add",)
+        meant = resolution.shown_candidates[0] if len(resolution.candidates) == 1 else "PATH::Name"
+        command = shlex.join(("sidegraph", "anchor", uid, *flags, meant))
+        lines.append(one_line(f"To correct the anchor: `{command}`"))
+    return lines

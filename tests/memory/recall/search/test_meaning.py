@@ -71,4 +71,4 @@ def test_a_broken_model_or_a_missing_extra_leaves_the_text_ranking(filled, monke
 
     assert [(each["ranking"], len(each["results"])) for each in (broken, lacking)] == [("text", 1)] * 2
     assert "cannot be loaded" in broken["notes"][0]
-    assert "sidegraph-site[meaning]" in lacking["notes"][0]
+    assert "'.[meaning]'" in lacking["notes"][0]
