@@ -82,7 +82,10 @@ class Size:
 
     def warm(self, server, turn):
         place = self.places[turn]
-        self.note("`get_task_context`", server.context(place, "(id: "))
+        self.note("`get_task_context` on a symbol", server.context(place, "(id: "))
+        taken, text = server.call("get_task_context", files=[place[0]])
+        assert "(id: " in text
+        self.note("`get_task_context` on a file", taken)
         taken, found = server.call("search_memory", query=QUESTIONS[turn % len(QUESTIONS)])
         assert json.loads(found)["results"]
         self.note("`search_memory`", taken)
@@ -102,6 +105,10 @@ def compare(title, checkouts, records):
         for turn in range(9):
             for size, server in pairs:
                 size.note("`add_decision`", server.add(size.places[turn], f"Added {turn}")[0])
+        for turn in range(9, 14):
+            for size, server in pairs:
+                size.product.add_function(size.places[turn][0])
+                size.note("`add_decision` after an edit", server.add(size.places[turn], f"Added {turn}")[0])
     print(f"{title} ({machine()})\n\n| Work | Small | Large | Times as long |\n|---|---|---|---|")
     for label in sizes[0].times:
         small, large = (median(size.times[label]) for size in sizes)
