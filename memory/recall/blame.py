@@ -1,5 +1,6 @@
 """The records behind each line of a file: named by its commit's trailers, or written at that commit."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def blame(repository: Repository, file: Path, lines: tuple[int, int] | None = No
 
 
 def _hunks(file: Path, lines: tuple[int, int] | None) -> list[git.Hunk]:
-    if not file.is_file():
+    if not os.path.isfile(file):  # noqa: PTH113  # `is_file` raises on a name that is too long.
         raise NotFound(f"{echo(file, 300)} is not a file.", fix="Give a path from the current folder.")
     if find_layout(file.parent) is None:
         raise NotFound(f"{echo(file, 300)} is not in a git repository, so its lines have no history.")

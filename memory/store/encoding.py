@@ -117,6 +117,13 @@ def storable_json(value: Any) -> Any:
 
 
 def serialise(value: Any) -> str:
-    """The peer's byte-exact form. Half a surrogate pair that came from a file goes back as its escape."""
-    text = json.dumps(value, sort_keys=True, indent=2, ensure_ascii=False) + "\n"
+    """The peer's byte-exact form."""
+    return dumps(value, sort_keys=True, indent=2) + "\n"
+
+
+def dumps(value: Any, **layout: Any) -> str:
+    """What came from a file goes back so that it parses: half a surrogate pair, and a huge number."""
+    text = json.dumps(value, ensure_ascii=False, **layout)
+    if "Infinity" in text:
+        text = re.sub(r"""("(?:[^"\\]|\\.)*+")|Infinity""", lambda found: found[1] or "1e999", text)
     return text.encode("utf-8", "backslashreplace").decode()

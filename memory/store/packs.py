@@ -1,12 +1,11 @@
 """The peer's packed records: `archive/*.jsonl` and `shards/*.shard`."""
 
 import hashlib
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memory import limits
-from memory.store.encoding import Damaged, decode, parse, read_bytes
+from memory.store.encoding import Damaged, decode, dumps, parse, read_bytes
 from memory.store.fields import Fields
 from memory.store.layout import RECORD_FOLDERS, Folder, Key, is_pack
 from memory.store.standing import OPEN
@@ -95,7 +94,5 @@ def shard_of(key: Key, count: int) -> str:
 
 
 def line_of(value: Any, *, in_shard: bool, sort_keys: bool = False) -> str:
-    """Spaced as the peer does it. Half a surrogate pair that came from a file goes back as its escape."""
-    separators = (",", ":") if in_shard else None
-    text = json.dumps(value, sort_keys=sort_keys, ensure_ascii=False, separators=separators)
-    return text.encode("utf-8", "backslashreplace").decode()
+    """Spaced as the peer does it."""
+    return dumps(value, sort_keys=sort_keys, separators=(",", ":") if in_shard else None)

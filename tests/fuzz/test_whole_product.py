@@ -1,6 +1,7 @@
 """Changed files and arguments, through the verbs and the tools. `FUZZ_ROUNDS=500` makes it a long run."""
 
 import json
+import math
 import os
 import random
 from contextlib import suppress
@@ -122,3 +123,18 @@ def test_no_edit_crashes_impact(shop, uid, chance):
         crashes.attempt(edited, shop.command, "impact", "HEAD~")
 
     crashes.assert_none()
+
+
+def test_a_verdict_keeps_a_record_readable_that_holds_a_number_past_any_float(shop):
+    uid = shop.propose("To Infinity", CHARGE)
+    shop.file(uid).write_text(shop.file(uid).read_text().replace("{", '{"ours": [1e999, -2e999],', 1))
+
+    shop.accept(uid)
+
+    assert (shop.problems(), shop.state(uid)) == ({}, "accepted reviewed")
+    assert (shop.stored(uid)["title"], shop.stored(uid)["ours"]) == ("To Infinity", [math.inf, -math.inf])
+
+
+def test_a_name_too_long_for_the_file_system_is_no_file_to_blame(shop):
+    with pytest.raises(SidegraphError, match="is not a file"):
+        shop.command("blame", "x" * 300)
