@@ -142,8 +142,7 @@ class Code:
         """Whether an upgrade of a grammar or a query has outdated the index. One file of each type tells."""
         if self._is_at_rest:
             return False
-        samples = {path.rpartition(".")[2]: path for path in self.listing.parse_keys}
-        return not all(map(self._is_indexed, samples.values()))
+        return not all(map(self._is_indexed, self.listing.one_of_each_type))
 
     def _is_indexed(self, path: str) -> bool:
         return self.listing.parse_keys.get(path) == self.tree.parses.key(

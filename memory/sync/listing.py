@@ -46,6 +46,10 @@ class Listing:
         return len(self.stamps) <= WATCHED_IN_FULL
 
     @cached_property
+    def one_of_each_type(self) -> list[str]:
+        return list({path.rpartition(".")[2]: path for path in self.parse_keys}.values())
+
+    @cached_property
     def unparsed_sources(self) -> list[str]:
         return [path for path in self.blobs if path not in self.parse_keys and language_of(path)]
 
