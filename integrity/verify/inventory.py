@@ -152,7 +152,7 @@ def _packed_row(stock: Inventory, copy: Copy) -> list[Any]:
 
 def _row(key: Key, value: Any) -> list[Any]:
     """An Entry without its path. Raises Damaged."""
-    values = schema.read(key, value)
+    values = schema.validate(key, value)
     if key.folder is Folder.BINDINGS:
         needs = [binding["entity_id"] for binding in values["bindings"]]
     else:

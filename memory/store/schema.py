@@ -8,7 +8,7 @@ from memory import limits
 from memory.store import digests, events
 from memory.store.encoding import Damaged, Json
 from memory.store.fields import Fields
-from memory.store.layout import Folder, Key
+from memory.store.layout import RECORD_FOLDERS, Folder, Key
 from memory.store.names import entity_identity, normal_path
 from memory.store.secrets import redacted
 from memory.store.standing import Contest
@@ -31,6 +31,12 @@ TORN = "[merge conflict] "
 
 def read(key: Key, value: Any) -> Json:
     """Validate a stored object and return its values, with secrets blanked. Raises Damaged."""
+    values = validate(key, value)
+    return _finished(values) if key.folder in RECORD_FOLDERS.values() else values
+
+
+def validate(key: Key, value: Any) -> Json:
+    """Half the work of `read`, for a caller that shows no text: a record's may still hold a secret."""
     if key.folder is Folder.BINDINGS:
         return {"bindings": _bindings(value)}
     id_field, reader = _READERS[key.folder]
@@ -43,31 +49,45 @@ def read(key: Key, value: Any) -> Json:
 def _signed(fields: Fields, statuses: tuple[str, ...]) -> Json:
     """What decisions, facts and domains share."""
     source = Fields(fields.get("provenance"), "`provenance`")
-    provenance = {name: redacted(source.text(name, required=name == "source")) or None for name in PROVENANCE}
+    provenance = {name: source.text(name, required=name == "source") for name in PROVENANCE}
     return {
         "file_status": fields.choice("status", statuses, "proposed"),
         "supersedes": fields.id("supersedes"),
         "ratified_by": fields.text("ratified_by"),
         "ratified_at": fields.time("ratified_at"),
         "provenance": provenance,
-        "author": provenance["author"] or "",
     }
 
 
-def _record(fields: Fields, text: dict[str, str], links: list[str]) -> Json:
+def _finished(values: Json) -> Json:
+    """With secrets blanked, and what follows from the texts."""
+    provenance = {name: redacted(text) or None for name, text in values["provenance"].items()}
+    values |= {"provenance": provenance, "author": provenance["author"] or ""}
+    if not (texts := values.pop("texts", None)):
+        return values
+    values |= {name: redacted(text) for name, text in texts.items()}
+    values["clash"] = _clash(*texts.values())
+    # Of the text as it is in the file, so that a better secret filter never undoes a review.
+    values["text_digest"] = digests.of([*texts.values(), values["supersedes"], *values.get("supports", ())])
+    if values["type"] == "fact":
+        return values | {"repeat_key": digests.repeat_key(values["title"])}
+    document = provenance["ref"] if provenance["source"] == "doc-import" else None
+    return values | {
+        "source": document or provenance["source"] or "",
+        "repeat_key": digests.repeat_key(values["title"], values["choice"]),
+    }
+
+
+def _record(fields: Fields, texts: dict[str, str]) -> Json:
     values = _signed(fields, STATUSES)
     valid_from, valid_to = fields.time("valid_from", required=True), fields.time("valid_to")
     if valid_from and valid_to and valid_to < valid_from:
         raise Damaged("`valid_to` is before `valid_from`")
-    return {
-        **values,
-        **{name: redacted(value) for name, value in text.items()},
+    return values | {
+        "texts": texts,
         "valid_from": valid_from,
         "valid_to": valid_to,
         "file_valid_to": valid_to,
-        "clash": _clash(*text.values()),
-        # Of the text as it is in the file, so that a better secret filter never undoes a review.
-        "text_digest": digests.of([*text.values(), values["supersedes"], *links]),
     }
 
 
@@ -81,15 +101,10 @@ def _decision(fields: Fields) -> Json:
         **{name: fields.text(name, required=True) for name in ("title", "context", "choice")},
         **{name: fields.text(name) for name in ("rejected", "consequences")},
     }
-    values = _record(fields, text, [])
-    provenance = values["provenance"]
-    document = provenance["ref"] if provenance["source"] == "doc-import" else None
-    return values | {
+    return _record(fields, text) | {
         "type": "decision",
-        "source": document or provenance["source"] or "",
         "scope": fields.choice("scope", SCOPES, "repo"),
         "layer": fields.choice("layer", LAYERS, ""),
-        "repeat_key": digests.repeat_key(values["title"], values["choice"]),
     }
 
 
@@ -97,10 +112,8 @@ def _fact(fields: Fields) -> Json:
     supports = sorted(
         {Fields({"supports": item}).id("supports", required=True) for item in fields.items("supports")}
     )
-    values = _record(
-        fields, {"title": fields.filled("statement"), "source": fields.filled("source")}, supports
-    )
-    return values | {"type": "fact", "supports": supports, "repeat_key": digests.repeat_key(values["title"])}
+    texts = {"title": fields.filled("statement"), "source": fields.filled("source")}
+    return _record(fields, texts) | {"type": "fact", "supports": supports}
 
 
 def _domain(fields: Fields) -> Json:
