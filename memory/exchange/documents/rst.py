@@ -11,6 +11,7 @@ from docutils.parsers.rst import Parser, states
 
 from memory import limits
 from memory.exchange.documents.document import Skipped
+from memory.recall.text import fence_for
 
 # Sphinx adds roles and directives that docutils does not know.
 _ROLE = re.compile(r":([\w:.+-]{1,100}):`([^`]*)`")
@@ -149,7 +150,7 @@ def _unknown(message: Any) -> str:
 
 
 def _fenced(code: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall(r"`+", code)), default=0))
+    fence = fence_for(code)
     return f"{fence}\n{code}\n{fence}"
 
 
