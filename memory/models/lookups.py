@@ -7,7 +7,7 @@ from django.db.models import CharField, Lookup, TextField
 from django.db.models.lookups import IContains, IRegex, StartsWith
 
 
-class Under(Lookup):  # type: ignore[type-arg]
+class Under(Lookup):
     """`path__under="lib"` finds `lib/a.py`, and neither `Lib/a.py` nor `lib` itself."""
 
     lookup_name = "under"
@@ -22,7 +22,7 @@ class Under(Lookup):  # type: ignore[type-arg]
         return f"({column} >= %s AND {column} < %s)", bounds
 
 
-class Mentions(Lookup):  # type: ignore[type-arg]
+class Mentions(Lookup):
     """`icontains`, in any alphabet."""
 
     lookup_name = "mentions"
