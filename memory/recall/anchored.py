@@ -1,6 +1,7 @@
 """Which files carry records in force, and how many."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Q
@@ -13,9 +14,12 @@ from memory.store.standing import Trust
 
 
 class AnchoredFiles:
-    def __init__(self, repository: Repository, *, trusted_only: bool = False) -> None:
+    def __init__(
+        self, repository: Repository, *, trusted_only: bool = False, at: datetime | None = None
+    ) -> None:
+        """With `at`, the records that count are those whose dates cover that moment."""
         self._repository = repository
-        self._trusted_only = trusted_only
+        self._trusted_only, self._at = trusted_only, at
 
     def among(self, paths: Collection[str]) -> dict[str, int]:
         return self._counts(Q(path__in=paths))
@@ -33,11 +37,11 @@ class AnchoredFiles:
 
     def _anchors(self) -> Any:
         anchors = Anchor.objects.filter(
-            unexpired(times.now(), "record__"),
+            unexpired(self._at or times.now(), "record__"),
+            Q(record__valid_from__lte=self._at) if self._at else Q(record__status="accepted"),
             repository=self._repository,
             state__in=FOUND,
             target__in=(Target.SYMBOL, Target.FILE),
-            record__status="accepted",
         )
         return anchors.filter(record__trust=Trust.REVIEWED) if self._trusted_only else anchors
 

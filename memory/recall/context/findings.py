@@ -53,7 +53,9 @@ def find(
     once_read: Callable[[list[Reading]], None] | None = None,
     past: "Past | None" = None,
 ) -> Findings:
-    anchored = AnchoredFiles(code.repository, trusted_only=trusted_only)
+    anchored = AnchoredFiles(
+        code.repository, trusted_only=trusted_only, at=past.moment.time if past else None
+    )
     readings = seeds.read(code, typed, anchored)
     if once_read:
         once_read(readings)

@@ -48,6 +48,16 @@ def test_context_and_search_as_of_a_date(story):
     assert "Poll the bank" in section(story.context(CHARGE, at="2025-02-11"), "Unratified")
 
 
+def test_a_large_folder_is_read_as_the_files_that_had_records_then(shop, clock):
+    shop.commit({f"jobs/{letter}.py": "" for letter in "abcdefghiz"})
+    clock("2025-02-10")
+    old = shop.decide("Run at night", "jobs/z.py")
+    clock("2025-04-10")
+    shop.supersede(old, "Run at noon", "jobs/a.py")
+
+    assert "Run at night" in shop.command("context", "jobs", "--at", "2025-03")
+
+
 def test_a_commit_is_read_from_its_own_files_whatever_the_clocks_said(shop, clock):
     before = shop.commit({"note.txt": "x"})
     clock("2020-01-01")  # As a record from a branch that was merged later.
