@@ -65,6 +65,8 @@ def search_memory(
     query, at, workspace = (options.pop(name) for name in ("query", "at", "workspace"))
     if show != "matches" and (query or workspace or any(options.values())):
         raise InvalidInput(f"`show: {show}` takes no query and no filter.", fix="Leave those out.")
+    if show == "changes" and not at.strip():
+        raise InvalidInput("`show: changes` needs `at`.", fix="Give the date or the commit to start from.")
     if show == "handoff":
         notes = [note] if (note := current_handoff(repository)) else []
         return {"results": notes, "completeness": completeness(len(notes))}
@@ -92,6 +94,8 @@ def leave_note(call: Call, *, action: str, text: str, record_id: str, contradict
     given = {"record_id": record_id, "contradicts": contradicts, "date": date}
     if stray := [name for name, value in given.items() if value and name not in wanted]:
         raise InvalidInput(f"`{action}` takes no `{stray[0]}`.", fix="Leave it out.")
+    if wanted and not record_id.strip():
+        raise InvalidInput(f"`{action}` needs `record_id`.", fix="Give the id of the record.")
     if action == "flag":
         outcome = disputes.flag(repository, record_id, by=call.by, reason=text, contradicts=contradicts)
     elif action == "remind":

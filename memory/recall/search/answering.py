@@ -75,7 +75,7 @@ def search(
             member.problem = str(error)
     hits = sorted(gathered.hits, key=_order)
     page = window.of(hits)
-    answer = {
+    answer: Json = {
         "results": _objects(page, moment, trusted_only=set(filters.trust) == {Trust.REVIEWED}),
         "completeness": _completeness(gathered, members, len(page), window),
         "ranking": "text and meaning" if gathered.used_meaning else "text",

@@ -102,6 +102,10 @@ def test_bad_input_is_refused_with_its_cause(shop):
         search(shop.repository, "cents", Filters(paths=["../.."]))
     with pytest.raises(Refused, match="Use one of"):
         shop.tool("search_memory", query="cents", kind="rumour")
+    with pytest.raises(Refused, match="needs `at`"):
+        shop.tool("search_memory", show="changes")
+    with pytest.raises(Refused, match="needs `record_id`"):
+        shop.tool("leave_note", action="flag", text="Wrong.")
 
 
 def test_filters(shop):
