@@ -110,7 +110,7 @@ class Process:
         pathspecs = _pathspecs(paths, exclude) or (["--"] if revisions and command in _TAKE_EITHER else [])
         arguments += [*_SWITCHES.get(command, ()), *options, *revisions, *pathspecs]
         try:
-            self.child = subprocess.Popen(
+            self.child: subprocess.Popen[bytes] = subprocess.Popen(
                 arguments,
                 env=_environment() | dict(variables or {}),
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
