@@ -12,7 +12,7 @@ _MOST_VIOLATIONS = 100
 
 @tool(Arguments, VERIFIED, read_only=True)
 def verify_store(call: Call) -> Json:
-    """Check that every file of the store is valid and that no reference dangles, as after a merge."""
+    """Check the store for invalid files and dangling references, as after a merge."""
     from integrity.verify import verify
 
     report = verify(call.repository.project).as_json()

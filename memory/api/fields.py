@@ -149,9 +149,9 @@ class Anchor(Argument):
 
     def shape(self) -> Json:
         properties = {
-            "file_path": Text(),
+            "file_path": Text("Path."),
             "name": Text("Class.method"),
-            **({"relation": Choice(schema.RELATIONS, "")} if self.with_relation else {}),
+            **({"relation": Choice(schema.RELATIONS, "To the code.")} if self.with_relation else {}),
         }
         return {
             "type": "object",

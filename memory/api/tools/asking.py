@@ -38,19 +38,19 @@ class Search(Arguments):
     kind = Many(Word(filters.KINDS), "Decision kinds, or fact.", commas=True)
     status = Many(Word(filters.STATUSES), "Default: open. Or any, superseded…", commas=True)
     trust = Many(Word(filters.TRUSTS), ", ".join(filters.TRUSTS), commas=True)
-    paths = Many(Text(), "", most=limits.SEEDS)
-    domain = Text(default="")
+    paths = Many(Text(), "Only under these.", most=limits.SEEDS)
+    domain = Text("Its slug.", default="")
     at = Text("As of a date or commit.", default="")
     workspace = Switch("Also linked repositories.")
-    limit = Count(default=5)
-    offset = Count(default=0)
-    budget_chars = Budget(default=24_000)
+    limit = Count("At most 100.", default=5)
+    offset = Count("How many to skip.", default=0)
+    budget_chars = Budget("Most characters.", default=24_000)
 
 
 class Note(Arguments):
-    action = Choice(_NOTES)
+    action = Choice(_NOTES, "What to do.")
     text = Text("The reason, or the hand-off (empty withdraws it).", default="")
-    record_id = Text(default="")
+    record_id = Text("For flag and remind.", default="")
     contradicts = Text("flag: another record's id.", default="")
     date = Text("remind: a day, `6 weeks` or never.", default="")
 

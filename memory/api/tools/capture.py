@@ -23,8 +23,8 @@ _MOST_DRAFTS = 100
 
 
 class Signed(Arguments):
-    author = Text(default="")
-    session_id = Text(default="")
+    author = Text("Who writes.", default="")
+    session_id = Text("Yours.", default="")
 
 
 class Decision(Arguments):
@@ -35,26 +35,24 @@ class Decision(Arguments):
     context = Text("What happened, or why it matters.")  # type: ignore[assignment]
     choice = Text("What to do.")
     rejected = Text("What was tried or turned down, and why.", default="")
-    consequences = Text("What follows from it.", default="")
-    anchors = fields.anchors(
-        'The code it is about; "." is the repository. With none it reaches nobody unasked.'
-    )
-    drift_when = Text("Anchors that must change: any (default), all, `A AND (B OR C)`.", default="")
+    consequences = Text("What follows.", default="")
+    anchors = fields.anchors('Its code; "." is the repository. With none it reaches nobody unasked.')
+    drift_when = Text("What must change: any (default), all, `A AND (B OR C)`.", default="")
 
 
 class Labelled(Decision):
-    initiative = Text("The larger effort it belongs to.", default="")
-    tags = Many(Text(), "", commas=True)
-    layer = Choice(schema.LAYERS, "", default="")
+    initiative = Text("Its larger effort.", default="")
+    tags = Many(Text(), "Labels.", commas=True)
+    layer = Choice(schema.LAYERS, "Its level.", default="")
 
 
 class Fact(Arguments):
-    statement = Text("What was observed.")
-    source = Text("Where it was observed.")  # type: ignore[assignment]
-    supports = Many(Text(), "Ids of decisions it backs.")
-    anchors = fields.anchors("The code it is about.", with_relation=False)
-    url = Text("A page it is about; never fetched.", default="")
-    url_digest = Text("Your digest of that page.", default="")
+    statement = Text("What was seen.")
+    source = Text("Where it was seen.")  # type: ignore[assignment]
+    supports = Many(Text(), "Decision ids it backs.")
+    anchors = fields.anchors("Its code.", with_relation=False)
+    url = Text("Its page; never fetched.", default="")
+    url_digest = Text("That page's digest.", default="")
 
 
 class AddDecision(Labelled, Signed):

@@ -23,14 +23,14 @@ from memory.sync.writing import ChangePending
 
 
 class Extent(Arguments):
-    parent_slug = Text("The domain that it is part of.", default="")
-    path_prefixes = Many(Text(), "Paths that it covers.", most=limits.ANCHORS)
-    seed_anchors = Many(Anchor(), "Symbols whose files it covers.", most=limits.ANCHORS)
+    parent_slug = Text("The enclosing domain.", default="")
+    path_prefixes = Many(Text(), "Paths it covers.", most=limits.ANCHORS)
+    seed_anchors = Many(Anchor(), "Covers their files.", most=limits.ANCHORS)
 
 
 class Domain(Extent):
-    slug = Text("Its short name, as order-billing.")
-    title = Text("Its name for people.")
+    slug = Text("Such as order-billing.")
+    title = Text("Its name.")
     summary = Text("Why this area exists.")
 
 
@@ -52,7 +52,7 @@ class ProposeDomains(Signed):
 
 
 class ListDomains(Paged):
-    status = Many(Choice(schema.DOMAIN_STATUSES), "Only these statuses.", commas=True)
+    status = Many(Choice(schema.DOMAIN_STATUSES), "Only these.", commas=True)
     query = Text("Text in the slug, title or summary.", default="")
     ids = Many(Text(), "Only these ids or slugs.")
 
@@ -83,7 +83,7 @@ def propose_domains(call: Call, *, drafts: list[Any], **signed: str) -> list[Jso
 
 @tool(ListDomains, shapes.page(domains=shapes.many(shapes.OBJECT)), read_only=True)
 def list_domains(call: Call, *, status: list[str], query: str, ids: list[str], **page: int) -> Json:
-    """List the domains: the named areas of the code."""
+    """List the named areas of the code."""
     return domains.list_domains(call.repository, Page(**page), statuses=status, query=query, ids=ids)
 
 

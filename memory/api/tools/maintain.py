@@ -17,7 +17,7 @@ _SHORTEST_COMMIT = 7
 
 
 class AboutRecord(Arguments):
-    record_id = Text("A decision's or a fact's id.")
+    record_id = Text("Decision or fact id.")
 
 
 class AddAnchors(AboutRecord):

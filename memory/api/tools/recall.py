@@ -18,8 +18,8 @@ _ROUTE = "tool"
 
 
 class Seeds(Arguments):
-    files = Many(Text(), "Files or directories; PATH:LINE for the symbol there.", most=limits.SEEDS)
-    entities = Many(Anchor(), "Symbols. They give a sharper answer than files.", most=limits.SEEDS)
+    files = Many(Text(), "Files, folders or PATH:LINE.", most=limits.SEEDS)
+    entities = Many(Anchor(), "Symbols: sharper than files.", most=limits.SEEDS)
 
 
 class Intended(Seeds):
@@ -29,7 +29,7 @@ class Intended(Seeds):
 
 class TaskContext(Intended):
     memory_budget = Budget("Characters for records. Default 6000.", default=None)
-    structure_budget = Budget("Characters for the map of the code. Default 4000.", default=None)
+    structure_budget = Budget("Characters for the code map. Default 4000.", default=None)
     trusted_only = Switch("Only records that a person reviewed.")
     at = Text("As of a date or commit.", default="")
     workspace = Switch("Also linked repositories.")
@@ -44,14 +44,14 @@ class QueryStructure(Seeds):
 
 
 class Paged(Arguments):
-    limit = Count("Most results, up to 100.", default=25)
+    limit = Count("At most 100.", default=25)
     budget_chars = Budget("Most characters.", default=24_000)
 
 
 class ListFacts(Paged):
-    include_superseded = Switch("Also those no longer in force.")
-    status = Many(Choice(schema.STATUSES), "Only these statuses.", commas=True)
-    files = Many(Text(), "Only those anchored under these paths.", most=limits.SEEDS)
+    include_superseded = Switch("Also ended ones.")
+    status = Many(Choice(schema.STATUSES), "Only these.", commas=True)
+    files = Many(Text(), "Only under these paths.", most=limits.SEEDS)
     query = Text("Words that must all occur.", default="")
     ids = Many(Text(), "Only these ids.")
 
@@ -67,7 +67,7 @@ class FindEntity(Arguments):
 
 class EntityHistory(Paged):
     entity_id = Text("From find_entity.")
-    status = Many(Choice(schema.STATUSES), "Only these statuses.", commas=True)
+    status = Many(Choice(schema.STATUSES), "Only these.", commas=True)
 
 
 @tool(TaskContext, shapes.PROSE, read_only=True, always_load=True)
@@ -92,7 +92,7 @@ def query_decisions(call: Call, *, budget_chars: int | None, **seeds: Any) -> An
 
 @tool(QueryStructure, shapes.PROSE, read_only=True)
 def query_structure(call: Call, *, budget_chars: int | None, **seeds: Any) -> Any:
-    """Only the map of the code: what these files or symbols hold, use, and are used by."""
+    """Only the code map: what these files or symbols hold, use, and are used by."""
     return get_task_context(
         call, **seeds, task_type="", intent="", memory_budget=0, structure_budget=budget_chars
     )
@@ -119,13 +119,13 @@ def list_facts(call: Call, *, limit: int, budget_chars: int, **filters: Any) -> 
 
 @tool(FindEntity, shapes.having(found=shapes.SWITCH), read_only=True)
 def find_entity(call: Call, *, name: str, file_path: str) -> Json:
-    """Look up a symbol, file or tag that records are bound to, by its old or present name."""
+    """Look up an anchored symbol, file or tag by its old or present name."""
     return lookups.find_entity(call.repository, Ref(file_path, name))
 
 
 @tool(EntityHistory, shapes.page(entity_id=shapes.TEXT, records=shapes.many(shapes.RECORD)), read_only=True)
 def get_entity_history(call: Call, *, entity_id: str, status: list[str], **page: int) -> Json:
-    """Every record on an entity, superseded ones too, and each move that its code made, with the evidence."""
+    """Every record on an entity, superseded ones too, and its code's moves, with evidence."""
     return _counted(call, lookups.entity_history(call.repository, entity_id, status, Page(**page)), "records")
 
 

@@ -20,7 +20,7 @@ class ListProposed(Arguments):
 class Ratify(Arguments):
     accept = Many(Text(), "Ids to accept.", commas=True)
     drop = Many(Text(), "Ids to reject.", commas=True)
-    reason = Text("Why. It goes to whoever proposes the same again.", default="")
+    reason = Text("Why. Shown to whoever proposes it again.", default="")
 
 
 @tool(ListProposed, shapes.PROSE, read_only=True)
