@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memory.errors import SidegraphError
 from memory.management.base import RepositoryVerb
@@ -7,6 +7,9 @@ from memory.meaning import files
 from memory.models import Repository
 from memory.recall.text import counted
 from memory.sync import freshness, search_index
+
+if TYPE_CHECKING:
+    from memory.meaning.model import Model
 
 
 class Command(RepositoryVerb):
@@ -24,21 +27,26 @@ class Command(RepositoryVerb):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["remove"]:
             self.say("Removed the model." if files.remove() else "No model was fetched.")
-            return
+        elif options["fetch_only"]:
+            self.fetched_model()
+        else:
+            super().handle(*args, **options)
+
+    def fetched_model(self) -> "Model":
         try:
             from memory.meaning.model import load
         except ImportError:
             raise SidegraphError(f"The model cannot be used: {files.NO_EXTRA}") from None
         self.say(f"{'Fetched the model to' if files.fetch() else 'The model is in'} {files.folder()}.")
-        self.model = load(files.folder())
-        if not options["fetch_only"]:
-            super().handle(*args, **options)
+        return load(files.folder())
 
     def run(self, repository: Repository, **options: Any) -> None:
+        # Only now, so that a call in the wrong folder downloads nothing.
+        model = self.fetched_model()
         from memory.sync import vectors
 
         freshness.fresh(repository, everything=True)
-        table = vectors.of_records(search_index.of_records(repository), self.model)
+        table = vectors.of_records(search_index.of_records(repository), model)
         self.say(f"It has read {counted(len(table.keys), 'record')}.")
         if not files.installed():
             self.warn("Search does not use it while SIDEGRAPH_MODEL is off.")
