@@ -1,10 +1,11 @@
 """Which database holds the mirror."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from memory.errors import SidegraphError
+from memory.errors import SidegraphError, installing_extra
 
 
 def chosen(home: Path) -> dict[str, Any]:
@@ -33,6 +34,10 @@ def chosen(home: Path) -> dict[str, Any]:
             # Without the last, a page that was half written is read as if it were whole.
             "init_command": "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000; PRAGMA cell_size_check=ON",
         }
+    elif not any(map(find_spec, ("psycopg", "psycopg2"))):
+        raise SidegraphError(
+            "SIDEGRAPH_DATABASE_URL names PostgreSQL, which needs psycopg.", fix=installing_extra("postgres")
+        )
     else:
         # Connecting costs more than most answers. The check gets over a restart of the server.
         database |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

@@ -12,7 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from memory.errors import SidegraphError
 from sidegraph_site.clients.launcher import VERBS
+from sidegraph_site.settings.database import chosen
 from sidegraph_site.team import saved
 from tests.support.checkout import CHARGE
 from tests.support.installed import PROJECT, SCRIPTS
@@ -196,8 +198,8 @@ def test_init_says_at_once_if_git_would_ignore_the_records(installed):
 
 def test_snapshot_is_of_a_team_site_s_database_once_its_settings_are_sourced(installed, tmp_path):
     shutil.copytree(installed.home, site := tmp_path / "team")
-    chosen = {"SIDEGRAPH_HOME": (str(site), str(installed.home))}
-    installed.env |= {"SIDEGRAPH_HOME": str(site), saved.CHOSEN: json.dumps(chosen)}
+    replaced = {"SIDEGRAPH_HOME": (str(site), str(installed.home))}
+    installed.env |= {"SIDEGRAPH_HOME": str(site), saved.CHOSEN: json.dumps(replaced)}
 
     assert installed.json("snapshot", "take", "--database")["path"].startswith(str(site))
 
@@ -210,3 +212,12 @@ def test_add_gives_the_command_that_corrects_a_mistaken_anchor(shop, anchor):
     shop.command(*shlex.split(correction.replace("PATH::Name", CHARGE)))
 
     assert shop.places(said.split()[0]) == [f"live {CHARGE}"]
+
+
+def test_postgresql_without_its_driver_names_the_extra(monkeypatch, tmp_path):
+    monkeypatch.setenv("SIDEGRAPH_DATABASE_URL", "postgresql:///memory")
+    for driver in ("psycopg", "psycopg2"):
+        monkeypatch.setitem(sys.modules, driver, None)
+
+    with pytest.raises(SidegraphError, match="the `postgres` extra"):
+        chosen(tmp_path)
