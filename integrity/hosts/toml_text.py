@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import reduce
+from itertools import islice
 from operator import getitem
 from typing import Any
 
@@ -12,6 +13,8 @@ from integrity.hosts.json_text import Keys
 from memory.store.encoding import Damaged
 from memory.store.toml import loads as loads
 
+# Each costs a parse. With more, the edit is left to tomlkit.
+_MOST_TABLES = 20
 # Comments after a table's last setting belong to what follows.
 _SETTINGS = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s#\[][^\r\n]*)*"
 
@@ -53,7 +56,7 @@ def _tables(text: str, keys: Keys, *, ending: str) -> list[re.Match[str]]:
     name = r"[ \t]*\.[ \t]*".join(rf"[\"']?{re.escape(str(key))}[\"']?" for key in keys)
     found = re.finditer(rf"^[ \t]*\[[ \t]*{name}[ \t]*{ending}[^\r\n]*{_SETTINGS}", text, re.MULTILINE)
     # Inside a long string, what comes before does not parse.
-    return [table for table in found if _parses(text[: table.start()])]
+    return [table for table in islice(found, _MOST_TABLES) if _parses(text[: table.start()])]
 
 
 def _parses(text: str) -> bool:

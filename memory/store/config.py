@@ -95,10 +95,12 @@ def _settings(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _workspace(table: object) -> tuple[tuple[str, str], ...]:
-    if not isinstance(table, dict) or not all(
-        isinstance(path, str) and "\0" not in path for path in table.values()
-    ):
+    if not isinstance(table, dict) or not all(isinstance(path, str) for path in table.values()):
         raise Damaged('[workspace] must have lines such as `api = "../api"`')
+    for name, path in table.items():
+        # Between double quotes, `..\billing` holds a backspace.
+        if not path.strip() or min(path.strip()) < " ":
+            raise Damaged(f"`{name[:40]}` in [workspace] needs a path, with `/` between its folders")
     if len(table) > limits.WORKSPACE_REPOSITORIES:
         raise Damaged(
             f"[workspace] names more than the limit of {limits.WORKSPACE_REPOSITORIES} repositories"

@@ -55,7 +55,7 @@ def latest(store: Path, branch: str) -> Handoff | None:
         raise Damaged("it was written by a newer release; upgrade Sidegraph")
     at = fields.time("at", required=True)
     assert at is not None
-    texts = (redacted(fields.text("text")), fields.text("by"))
+    texts = (redacted(fields.text("text", required=True)), fields.text("by"))
     return Handoff(uid, branch, *texts, at, fields.text("commit"), int(fields.number("dirty_count")))
 
 

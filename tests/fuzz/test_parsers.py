@@ -60,6 +60,20 @@ def test_a_count_that_is_not_finite_is_damage(count):
         handoffs.latest(FOLDER, "main")
 
 
+def test_a_hand_off_without_its_text_is_damaged_and_not_withdrawn():
+    TARGETS["handoff"].check(samples.HANDOFF.replace('"text"', '"note"'), "")
+
+    with pytest.raises(Damaged, match="`text` is missing"):
+        handoffs.latest(FOLDER, "main")
+
+
+@pytest.mark.parametrize("path", ['""', r'"..\billing"'])
+def test_a_workspace_path_that_is_blank_or_has_an_escape_is_named(tmp_path, path):
+    (tmp_path / config.FILE).write_text(f"[workspace]\nweb = '..\\web'\napi = {path}\n")
+
+    assert "`api` in [workspace] needs a path" in config.load(tmp_path).problem
+
+
 def test_shard_lines_that_are_spelled_differently_merge_alike_in_either_order():
     body = {"entity_id": "e", "kind": "concrete", "descriptor": {"file_path": "a.py", "name": "f"}}
     ours = json.dumps({"type": "entity", "id": "e", "body": body | {"canonical_name": "f"}})
@@ -83,6 +97,15 @@ def test_settings_with_mixed_line_ends_come_back_byte_for_byte():
 def test_settings_with_many_starts_and_no_end_are_refused(part):
     with running.deadline(10), pytest.raises(Damaged, match="not valid JSON"):
         json_text.loads("{" + part * (LONG // 3))
+
+
+def test_our_table_is_found_behind_a_string_that_quotes_its_header_again_and_again():
+    text = "a = '''\n" + "[servers.ours]\n" * 4000 + "'''\n"
+
+    with running.deadline(10):
+        shorter = toml_text.remove(f"{text}[servers.ours]\nb = 1\n", ("servers", "ours"))
+
+    assert shorter == text
 
 
 @pytest.mark.parametrize("part", ["a-", "*a\n"])
