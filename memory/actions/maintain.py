@@ -107,7 +107,8 @@ def move_anchor(
             leaving = _anchors_named(code, record, old)
         except NotFound:
             if _was_last_move(change, code, record, old, arriving):
-                return Outcome(record.uid, "unchanged")
+                # The first try may have been stopped between its event and its bindings.
+                return move_in(change, code, record, [], [], reason)
             raise
         move = _request_move if _must_ask(change, record) else move_in
         return move(change, code, record, leaving, arriving, reason)

@@ -33,6 +33,13 @@ def check_database():
         )
 
 
+def verify_mid_compact():
+    """Until `compact` has ended, a record is both loose and archived. The peer's gate refuses that too."""
+    status, printed, _ = take("verify")
+    *violations, _ = printed.splitlines()
+    assert status == 0 or (violations and all("it is also in archive/" in line for line in violations))
+
+
 def keep_account():
     User.objects.create(username="kept")
 
@@ -54,7 +61,10 @@ def migrate_back(name):
 
 OTHERS = {
     each.__name__: each
-    for each in (tool, check_database, keep_account, keep_in_database, count_in_database, migrate_back)
+    for each in (
+        *(tool, check_database, verify_mid_compact, keep_account),
+        *(keep_in_database, count_in_database, migrate_back),
+    )
 }
 
 

@@ -9,6 +9,11 @@ from tests.faults import scenarios
 from tests.faults.trials import Trial
 
 MEAN_DELAY_SECONDS = 0.004
+# Where a short run kills, by the kind of write point and its number among those.
+HARDEST = {
+    "move_anchor": ("os.rename .writing", -1),  # The event has landed, and the bindings have not.
+    "import_jsonl": ("os.rename .writing", -2),  # A superseded record has landed, and its successor has not.
+}
 
 
 @pytest.mark.timeout(3600)
@@ -25,6 +30,9 @@ def test_killed_work_loses_nothing_and_a_retry_finishes_it(forked, scenario, pyt
         point for point in points if point and trial.points[point - 1].startswith(("os.rename", "COMMIT"))
     ]
     chosen = points if option("long", False) else [chance.choice(late)]
+    if scenario.__name__ in HARDEST and not option("long", False):
+        name, ordinal = HARDEST[scenario.__name__]
+        chosen = [[point for point in points if trial.points[point].startswith(name)][ordinal]]
     at_points = sum(trial.kill(point) for point in chosen)
     assert at_points
 

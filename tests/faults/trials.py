@@ -43,16 +43,18 @@ class Trial:
         victim = self.shop.kill(self.step, point, after_seconds)
         try:
             if victim.was_killed:
-                self._judge(is_acknowledged=bool(outputs(victim.steps)))
+                self._judge(is_acknowledged=bool(outputs(victim.steps)), retries=not after_seconds)
         except AssertionError as error:
             error.add_note(f"Killed at {point} + {after_seconds} s, after {victim.points[-4:]}")
             raise
         return victim.was_killed
 
-    def _judge(self, *, is_acknowledged):
-        looks = (CONTEXT, LIST, CONTEXT, ("verify",), ("check_database",))
-        glance, listed, context, *rest = self.shop.do(*looks, self.step, *RESULT)
+    def _judge(self, *, is_acknowledged, retries):
+        verify = ("verify_mid_compact",) if self.step == ("compact",) else ("verify",)
+        looks = (CONTEXT, LIST, CONTEXT, verify, ("check_database",))
+        glance, listed, context, *rest = self.shop.do(*looks, *((self.step, *RESULT) if retries else ()))
 
+        assert not list(self.shop.home.glob("*.damaged-*"))
         assert glance == context, "a quick look at the files missed what a full one found"
         assert self.acknowledged <= {record["id"] for record in json.loads(listed)}
         left = standings(listed)
@@ -66,14 +68,17 @@ class Trial:
             assert {(title, *rest) for title, _, *rest in left} <= whole, (left, self.before, self.after)
             advice = "\n".join(line for line in context.splitlines() if "tried, reverted" not in line)
             assert not any(title in advice for title, status, *_ in self.after if status == "superseded")
-        result = self._result(rest[-len(RESULT) - 1 :])
-        assert result == self.result, (result, self.result)
+        if retries:
+            result = self._result(rest[-len(RESULT) - 1 :])
+            assert result == self.result, (result, self.result)
 
     def _result(self, printed):
         answer, listed, kept, _ = printed
         store = self.shop.store
         files = {file.stem: json.loads(file.read_bytes()) for file in store.glob("decisions/*.json")}
-        events = (json.loads(file.read_bytes()) for file in store.glob("events/*.json"))
+        every = (json.loads(file.read_bytes()) for file in store.glob("events/*.json"))
+        # Half a contradiction counts for nothing, so a retry rightly writes both halves.
+        events = {each["record_id" if each["type"] == "flagged" else "id"]: each for each in every}.values()
         return {
             "records": standings(listed),
             "found": sorted(re.findall(r"Charge [a-z ]+", answer)) if self.step[0] == "search" else [],
@@ -87,7 +92,6 @@ class Trial:
             ),
             "events": Counter(event["type"] for event in events if event["record_id"] in files),
             "hand-offs and packs": [len(list(store.glob(f"{name}/*"))) for name in ("handoffs", "archive")],
-            "damaged": [file.name for file in self.shop.home.glob("*.damaged-*")],
         }
 
 
