@@ -28,6 +28,8 @@ USUAL_PORT = 8744
 
 def add_arguments(parser: ArgumentParser) -> None:
     ports.add_argument(parser, USUAL_PORT)
+    about = "start only the private PostgreSQL and Redis, and migrate nothing: to restore the database"
+    parser.add_argument("--services-only", action="store_true", help=about)
 
 
 def main(arguments: list[str]) -> int:
@@ -38,11 +40,11 @@ def main(arguments: list[str]) -> int:
         formatter_class=RawDescriptionHelpFormatter,
     )
     add_arguments(parser)
-    run(parser.parse_args(arguments).port)
+    run(**vars(parser.parse_args(arguments)))
     return 0
 
 
-def run(port: int | None) -> None:
+def run(port: int | None, *, services_only: bool = False) -> None:
     if lacking := [name for name in ("gunicorn", "psycopg") if not find_spec(name)]:
         raise SidegraphError(f"A team site needs {' and '.join(lacking)}.", fix=installing_extra("team"))
     home.prepare()
@@ -57,7 +59,7 @@ def run(port: int | None) -> None:
                 f"A team site is running from {folder} already.", fix="Stop it first."
             ) from None
         try:
-            started = _start(running, folder, _port(port))
+            started = _start(running, folder, _port(port), services_only=services_only)
             while True:
                 time.sleep(0.5)
                 for server in started:
@@ -82,7 +84,7 @@ def _port(wanted: int | None) -> int:
     return port
 
 
-def _start(running: ExitStack, folder: Path, port: int) -> list[Server]:
+def _start(running: ExitStack, folder: Path, port: int, *, services_only: bool) -> list[Server]:
     given = {name: value for name, value in os.environ.items() if name.startswith("SIDEGRAPH_") and value}
     key = home.secret_key(folder)
     settings = {"SIDEGRAPH_SITE_URL": f"http://{HOST}:{port}", "SIDEGRAPH_SECRET_KEY": key} | given
@@ -92,6 +94,10 @@ def _start(running: ExitStack, folder: Path, port: int) -> list[Server]:
     private = {name: kind(folder / own, password) for name, (kind, own) in kinds.items() if name not in given}
     settings |= {name: running.enter_context(service).url for name, service in private.items()}
     file = saved.save(settings, given)
+    sourcing = f"Before a manage.py command for this site, run: . {shlex.quote(str(file))}"
+    if services_only:
+        print(f"Only the site's services run. Ctrl-C stops them.\n{sourcing}", flush=True)
+        return [*private.values()]
 
     environment = dict(os.environ) | settings
     prepared = subprocess.run([*servers.PYTHON, "-m", "sidegraph_site.team.first_start"], env=environment)
@@ -102,5 +108,5 @@ def _start(running: ExitStack, folder: Path, port: int) -> list[Server]:
         running.enter_context(server)
     print(f"The site is at {settings['SIDEGRAPH_SITE_URL']}/. Ctrl-C stops it.")
     print("In another terminal, add a repository: sidegraph remote add URL")
-    print(f"Before a manage.py command for this site, run: . {shlex.quote(str(file))}", flush=True)
+    print(sourcing, flush=True)
     return [*private.values(), *own]

@@ -16,5 +16,5 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         command.add_arguments(parser)
 
-    def handle(self, *args: Any, port: int | None, **options: Any) -> None:
-        command.run(port)
+    def handle(self, *args: Any, port: int | None, services_only: bool, **options: Any) -> None:
+        command.run(port, services_only=services_only)

@@ -1,5 +1,6 @@
 """`sidegraph team` runs every part on this machine, and Ctrl-C stops them all."""
 
+import json
 import re
 import signal
 import sqlite3
@@ -67,6 +68,8 @@ def test_it_runs_all_parts_stops_them_and_keeps_the_data(installed, tmp_path):
         assert (made.returncode, "No team site" in made.stderr) == (0, False)
         sourced = f". {said.rpartition(': . ')[2]} {installed.program[0]}"
         assert "from-elsewhere" in in_shell(installed, f"{sourced} token list")
+        snapshot = json.loads(in_shell(installed, f"{sourced} snapshot take --database --json"))["name"]
+        installed.run("token", "create", "admin", "--name", "too-late")
         # A person's own checkout stays out of the site's database.
         in_shell(installed, f"{sourced} init </dev/null")
         assert "shop" in slugs_on_laptop(installed)
@@ -76,6 +79,14 @@ def test_it_runs_all_parts_stops_them_and_keeps_the_data(installed, tmp_path):
         assert started_for(installed) == []
 
     assert "No team site" in installed.attempt("token", "list").stderr
+    with installed.started("team", "--services-only") as team:
+        announcement(team)
+        assert "gunicorn" not in " ".join(started_for(installed))
+        in_shell(installed, f"{sourced} snapshot restore {snapshot} --force")
+        tokens = installed.run("token", "list")
+        assert "from-elsewhere" in tokens and "too-late" not in tokens
+        team.send_signal(signal.SIGINT)
+        assert team.wait() == 0
     with installed.started("team", "--port", "0") as team:
         assert "password" not in announcement(team)
     # That was a kill, which no handler sees.
