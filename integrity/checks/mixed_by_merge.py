@@ -11,6 +11,7 @@ from integrity.checks.inspection import Inspection, Surface
 from integrity.checks.registry import check
 from integrity.checks.results import Finding, Problem, Severity
 from memory.models import Binding, Domain, Event, PackedCopy, Record, Repository, StoreFile
+from memory.models.records import Ratifiable
 from memory.recall.text import counted, echo
 from memory.store.events import EventType
 from memory.store.layout import RECORD_FOLDERS, Folder, Key
@@ -62,7 +63,7 @@ def _finding(inspection: Inspection, mix: _Mix) -> Finding:
     return records.finding(inspection, ID, mix.item, detail)
 
 
-def _item(row: Record | Domain) -> records.Item:
+def _item(row: Ratifiable) -> records.Item:
     return records.Item(row.uid, row.type if isinstance(row, Record) else "domain", row.title, row.status)
 
 
@@ -74,7 +75,7 @@ def _acceptances(repository: Repository) -> Iterator[_Mix]:
         unsigned = rows.filter(file_status__in=("proposed", "rejected", "dropped")).values("uid")
         meant_for = dict(reviews.filter(record_id__in=unsigned).values_list("at", "record_id"))
         for row in among(rows.filter(status="accepted"), "ratified_at", meant_for):
-            source = meant_for[row.ratified_at]
+            source = meant_for[row.ratified_at] if row.ratified_at else ""
             key = Key(RECORD_FOLDERS[_item(row).type], source)
             if _packed_line(repository, key) and not reviews.filter(record_id=row.uid).exists():
                 yield _Mix(_item(row), source)

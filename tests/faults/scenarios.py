@@ -135,5 +135,7 @@ ALL = (
     *(add, supersede, accept, accept_successor, reject, retire, anchor, move_anchor, flag, hand_off, compact),
     *(sync, refresh, import_documents, import_jsonl, search, first_start, migration),
 )
+# A short run kills only these at random.
+MAIN = (add, sync, refresh, import_documents, migration)
 # These write several records, each of which is whole.
 RECORD_BY_RECORD = (import_documents, import_jsonl)

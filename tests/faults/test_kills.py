@@ -36,7 +36,8 @@ def test_killed_work_loses_nothing_and_a_retry_finishes_it(forked, scenario, pyt
     at_points = sum(trial.kill(point) for point in chosen)
     assert at_points
 
-    at_random = math.ceil((option("kills", None) or 1) / len(scenarios.ALL))
+    kills = option("kills", None)
+    at_random = math.ceil(kills / len(scenarios.ALL)) if kills else int(scenario in scenarios.MAIN)
     for _ in range(at_random):
         while not trial.kill(chance.choice(points), chance.expovariate(1 / MEAN_DELAY_SECONDS)):
             pass
