@@ -179,3 +179,9 @@ def test_madr_and_front_matter_that_is_not_yaml_import_and_their_sources_stay_as
     assert "Memcached" in shop.stored(rows["0002-redis.md"]["id"])["rejected"]
     assert (rows["notes.md"]["outcome"], rows["notes.md"]["reason"]) == ("skipped", "It states no decision.")
     assert {name: (shop.root / "docs/adr" / name).read_text() for name in files} == files
+
+
+def test_an_argument_keeps_its_letters_in_an_ascii_locale(installed):
+    installed.env |= {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    installed.run("init")
+    assert installed.stored(installed.add("Größe zählt", "shop/cart.py"))["title"] == "Größe zählt"

@@ -145,6 +145,7 @@ def main() -> None:
     elif verb == "prepare-commit-msg":
         _never_failing(lambda: _run(verb, arguments[1:]))
     elif verb in VERBS:
+        _restart_if_ascii()
         guarded(lambda: _run(verb, arguments[1:]))
     elif verb in ("help", "-h", "--help"):
         guarded(lambda: print(usage(in_full="--all" in arguments)))
@@ -161,6 +162,12 @@ def main() -> None:
             file=sys.stderr,
         )
         sys.exit(2)
+
+
+def _restart_if_ascii() -> None:
+    """In the C locale with UTF-8 mode off, Python would garble every other character of an argument."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
 
 
 def manage() -> None:
