@@ -25,11 +25,19 @@ ARGUMENTS = {
     "context": ["x"],
     "anchor": ["x", "--add", "x"],
     **dict.fromkeys(("show", "confirm", "retire", "redact", "blame"), ("x",)),
+    **dict.fromkeys(("search", "changes", "trace", "flag", "handoff", "audience"), ("x",)),
+    "remind": ["x", "never"],
+    "export": ["jsonl"],
+    # Its list is of the database's snapshots too, and so works anywhere.
+    "snapshot": ["take"],
     **dict.fromkeys(("install", "uninstall"), ("claude",)),
 }
 # A host or git runs these, and each has its own way of not failing them.
 RUN_BY_PROGRAMS = ("hook", "prepare-commit-msg", "merge-file")
 OF_A_TEAM_SITE = ("team", "remote", "role", "token", "digest")
+ONLY_PRINT = ("completion", "migrate", "require")
+# The MCP server starts anyway, so that the agent is told. The others fail as the peer's do.
+STATUSES = {"mcp": 0, **dict.fromkeys(("stats", "export-adr", "export-okf", "viz"), 2)}
 
 
 @pytest.fixture
@@ -40,12 +48,11 @@ def ready(installed):
 
 def test_outside_a_repository_or_with_no_store_each_verb_says_what_to_do(installed, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    for verb in VERBS.keys() - {*RUN_BY_PROGRAMS, *OF_A_TEAM_SITE, "completion"}:
+    for verb in VERBS.keys() - {*RUN_BY_PROGRAMS, *OF_A_TEAM_SITE, *ONLY_PRINT}:
         arguments = (verb, *ARGUMENTS.get(verb, ()))
         lost = installed.attempt(*arguments, cwd=outside)
         assert "not inside a git repository" in lost.stderr and "--repo" in lost.stderr
-        # The MCP server starts anyway, so that the agent is told. The peer's `stats` fails with 2.
-        assert (verb, lost.returncode, lost.stdout) == (verb, {"mcp": 0, "stats": 2}.get(verb, 1), "")
+        assert (verb, lost.returncode, lost.stdout) == (verb, STATUSES.get(verb, 1), "")
     for verb in ("add", "context", "list", "serve", "mcp"):
         assert "Run `sidegraph init`" in installed.attempt(verb, *ARGUMENTS.get(verb, ())).stderr
     assert installed.status() == [] and not list(outside.iterdir())

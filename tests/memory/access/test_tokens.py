@@ -157,6 +157,7 @@ def test_by_no_tool_is_anything_accepted_rejected_or_ended(shop, admin_user, mon
         "move_anchor": about | {"anchor": CENTS, "detach": True},
         "confirm_record": about,
         "retire_record": about,
+        "leave_note": {"action": "flag", "record_id": reviewed, "text": "No longer so."},
     }
     refused = {"ratify": {"accept": [proposal]}, "ratify_decisions": {"drop": [proposal]}, "sync_anchors": {}}
     assert {*proposals, *refused} == {name for name, tool in TOOLS.items() if not tool.read_only}
@@ -171,7 +172,7 @@ def test_by_no_tool_is_anything_accepted_rejected_or_ended(shop, admin_user, mon
     assert {file: after[file] for file in before} == before
     new = {file: json.loads(after[file][0]) for file in after.keys() - before.keys()}
     events = [each for file, each in new.items() if file.parent.name == "events"]
-    assert {each["type"] for each in events} == {"captured", "requested"}
+    assert {each["type"] for each in events} == {"captured", "requested", "flagged"}
     assert {(each["by"]["name"], each["by"]["person"]) for each in events} == {(name, False)}
     written = [each for file, each in new.items() if file.parent.name in ("decisions", "facts", "domains")]
     assert len(written) == 9

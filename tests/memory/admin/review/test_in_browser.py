@@ -134,7 +134,8 @@ def backlog(shop, desk):
         title: shop.reviewed(title, at)
         for title, at in (("Edited", CHARGE), ("Drifted", RETRY), ("Lost", CENTS))
     }
-    uids["domain"] = desk.domain()
+    uids |= {"domain": desk.domain(), "due": shop.reviewed("Due", CHARGE)}
+    shop.command("remind", uids["due"], "today", "--reason", "The old API is gone")
     shop.commit()
     shop.edit(uids["Edited"], choice="Do it otherwise.")
     shop.replace("shop/payments.py", "attempts=3", "attempts=9")
@@ -167,6 +168,11 @@ def test_each_other_queue_is_cleared_on_the_same_screen(shop, backlog, browser):
         press(page, "2")
         shows(page, "This queue is clear")
         press(page, "]")
+        shows(page, "Due")
+        expect(page.locator("#review")).to_contain_text("The old API is gone")
+        press(page, "c")
+        shows(page, "This queue is clear")
+        press(page, "]")
         shows(page, "Money")
         press(page, "a")
         shows(page, "This queue is clear")
@@ -180,6 +186,7 @@ def test_each_other_queue_is_cleared_on_the_same_screen(shop, backlog, browser):
         ["reviewed"] * 2,
         "confirmed",
     )
+    assert "confirmed" in kinds("due")
     assert "anchored" in kinds("Lost") and "detached" in kinds("torn")
     assert statuses(shop, backlog["ours"], backlog["theirs"]) == ["deprecated", "accepted"]
     assert shop.stored(backlog["domain"], "domains")["status"] == "accepted"

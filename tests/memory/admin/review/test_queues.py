@@ -31,6 +31,7 @@ def test_each_queue_counts_its_own_and_evidence_goes_with_its_decision(shop, des
     request = maintain.retire(shop.repository, edited, by=AGENT).event_id
     alone = desk.fact("On its own", shop.decide("Unread", "deploy/limits.yaml"))
     desk.domain()
+    shop.command("remind", shop.reviewed("Due", REFUND), "today")
     shop.edit(edited, title="Changed")
     shop.replace("shop/money.py", "* 100", "* 10")
     shop.commit({"deploy/limits.yaml": None})
