@@ -23,6 +23,8 @@ def pytest_xdist_auto_num_workers(config):
 
 def pytest_collection_modifyitems(config, items):
     """On PostgreSQL, only the tests that use this process's database: the rest would run just as before."""
+    # Begun last, a long test would leave the other cores idle.
+    items.sort(key=_is_long, reverse=True)
     if os.environ.get("TEST_DATABASE_URL"):
         using = {item for item in items if _uses_database(item)}
         config.hook.pytest_deselected(items=[item for item in items if item not in using])
@@ -39,6 +41,10 @@ def pytest_sessionfinish(session, exitstatus):
     config = session.config
     if exitstatus == 0 and not config.option.basetemp:
         shutil.rmtree(config._tmp_path_factory.getbasetemp(), ignore_errors=True)
+
+
+def _is_long(item):
+    return "browser" in item.fixturenames or item.path.parent in (PROJECT / "tests", PROJECT / "tests/routes")
 
 
 def _uses_database(item):

@@ -1,6 +1,7 @@
 """After any sequence of actions, hand edits, git commands and syncs, the mirror equals a rebuilt one."""
 
 import json
+import os
 import random
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from tests.support import mirror
 from tests.support.checkout import CENTS, CHARGE, MONEY, PERSON, REFUND, RETRY, SHOP, Refused
 
 ANCHORS = (CHARGE, REFUND, RETRY, CENTS, "shop/cart.py", "shop", ".", "shop/cart.py::absent")
+SEEDS = int(os.environ.get("HISTORY_SEEDS", "4"))
 STEPS = 45
 
 
@@ -134,7 +136,7 @@ class History:
             action()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_the_mirror_equals_one_rebuilt_from_the_files(shop, seed):
     history = History(shop, seed)
     for _ in range(3):

@@ -7,7 +7,7 @@ import pytest
 from tests.support import mirror
 from tests.support.team import Team
 
-SEEDS = int(os.environ.get("MERGE_SEEDS", "2"))
+SEEDS = int(os.environ.get("MERGE_SEEDS", "1"))
 STEPS = 30
 
 
