@@ -11,7 +11,7 @@ import pytest
 from sidegraph_site.clients.hooks import api, worker
 from tests.support import mirror, services
 from tests.support.checkout import SHOP, Checkout
-from tests.support.host import Session
+from tests.support.host import TICK_SECONDS, Session
 from tests.support.installed import PROJECT, Installed, environment
 
 
@@ -56,8 +56,11 @@ def shop(db, tmp_path):
     """A small project with an empty store. Whatever a test does, the mirror must equal a rebuilt one."""
     checkout = Checkout.create(tmp_path / "shop")
     checkout.write(SHOP)
+    settled_at = time.monotonic() + TICK_SECONDS
     checkout.init()
     checkout.commit()
+    # Or a fast machine would read the sources twice, and a slow one once.
+    time.sleep(max(0, settled_at - time.monotonic()))
     yield checkout
     if checkout.opens():
         mirror.assert_equals_rebuilt(checkout.repository)

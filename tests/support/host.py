@@ -6,6 +6,7 @@ import uuid
 
 from sidegraph_site.clients.hooks import entry
 
+TICK_SECONDS = 0.03
 NATIVE = {
     "session-start": "SessionStart",
     "prompt": "UserPromptSubmit",
@@ -18,7 +19,7 @@ NATIVE = {
 
 def settle():
     """A change in the current tick of the file system's clock is never trusted to be the last."""
-    time.sleep(0.03)
+    time.sleep(TICK_SECONDS)
 
 
 def context_of(output):
