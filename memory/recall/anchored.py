@@ -1,16 +1,20 @@
 """Which files carry records in force, and how many."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from memory.graph.places import FOUND, Target
-from memory.models import Anchor, Repository
+from memory.models import Anchor, Repository, SourceFile
 from memory.models.records import unexpired
 from memory.store import times
 from memory.store.standing import Trust
+from memory.sync.tables import batches, raw
+
+_FILES_AT_A_TIME = 500
 
 
 class AnchoredFiles:
@@ -27,9 +31,21 @@ class AnchoredFiles:
     def under(self, folder: str) -> dict[str, int]:
         return self._counts(Q(path__under=folder))
 
+    def count_under(self, folder: str) -> int:
+        return sum(self._file_counts(Q(path__under=folder)))
+
     def are_at_least(self, count: int) -> bool:
         """Whether the repository has so many, which is quicker to tell than how many it has."""
-        return bool(self._anchors().values_list("path").distinct().order_by("path")[count - 1 : count])
+        return any(total >= count for total in accumulate(self._file_counts(Q())))
+
+    def _file_counts(self, where: Q) -> Iterator[int]:
+        """Batch by batch. A file's first record settles it, so the others are never read."""
+        paths = Anchor.objects.filter(where, repository=self._repository).values_list("path").distinct()
+        carrying = SourceFile.objects.filter(
+            Exists(self._anchors().filter(path=OuterRef("path"))), repository=self._repository
+        )
+        for batch in batches((path for (path,) in raw(paths)), _FILES_AT_A_TIME):
+            yield carrying.filter(path__in=batch).count()
 
     def _counts(self, where: Q) -> dict[str, int]:
         rows = self._anchors().filter(where).values_list("path")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -62,7 +63,9 @@ def located(repository: Repository, *, everything: bool = False, paths: Collecti
             was_verified = code.is_verified
             code = Code(repository, paths={*paths, *origins})
             code.is_verified |= was_verified
-        _locate(code, list(stale.order_by("origin_path").values_list("pk", *_ORIGIN, "vouched_commit")))
+        # Asked to sort them, SQLite would walk all anchors in the order of another index.
+        rows = stale.values_list("pk", *_ORIGIN, "vouched_commit")
+        _locate(code, sorted(rows, key=itemgetter(1 + _ORIGIN.index("origin_path"), 0)))
     return code
 
 

@@ -58,8 +58,9 @@ class _Folders:
         return []
 
     def _under(self, folder: str) -> list[Nearby] | None:
-        if not (counts := self._anchored.under(folder)):
+        if not (files := self._anchored.count_under(folder)):
             return None
-        if len(counts) > _FEW and not self._anchored.are_at_least(_SHARE * len(counts)):
+        if files > _FEW and not self._anchored.are_at_least(_SHARE * files):
             return []
+        counts = self._anchored.under(folder)
         return [Nearby(path, f"in {folder}/", counts[path]) for path in fullest_first(counts)]

@@ -74,7 +74,7 @@ def anchors_near(
     listed = {reading.meant.place for reading in readings if reading.folder and not reading.folder.read}
     for seed in seeds:
         if _may_be_folder(seed) and seed.place not in listed:
-            near.append(Q(path__startswith=f"{seed.place.path}/"))
+            near.append(Q(path__under=seed.place.path))
         if typed := _bare_name(seed):
             near.append(Q(origin_name=typed) | Q(origin_name__endswith=f".{typed}"))
     distant = []

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memory import system
+from memory.models import Anchor
 from tests.support import made_up_store
 from tests.support.checkout import CHARGE
 
@@ -44,6 +45,33 @@ def test_a_warm_answer_which_writes_nothing(filled):
 
     assert len(made) == 19
     assert not [sql for sql in made if any(word in sql for word in WRITES)]
+
+
+def steps_of_sqlite(work):
+    """A count of the database's own work, in hundreds, which shows a query that walks a whole table."""
+    steps = []
+    connection.connection.set_progress_handler(lambda: steps.append(1), 100)
+    try:
+        work()
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+    return len(steps)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts SQLite's steps.")
+def test_records_on_other_code_add_no_work_to_a_write_or_an_answer(shop, monkeypatch):
+    monkeypatch.setattr(system, "settled", lambda stamp, seen_at: stamp)
+    made_up_store.fill(shop.root, 600)
+    shop.commit({"tools/release.py": "def tag():\n    return 1\n"})
+    shop.command("refresh")
+    whole_table = steps_of_sqlite(lambda: list(Anchor.objects.values_list("written")))
+
+    def write_and_ask():
+        uid = shop.decide("Tag last", "tools/release.py::tag")
+        assert uid in shop.context("tools/release.py::tag")
+        assert uid in shop.context("tools")
+
+    assert steps_of_sqlite(write_and_ask) < whole_table
 
 
 def test_a_list_in_the_admin(filled, admin_client):
