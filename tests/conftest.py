@@ -48,6 +48,9 @@ def _is_long(item):
 
 
 def _uses_database(item):
+    """A browser's test uses it only to set the scene: its server has a database of its own."""
+    if "browser" in item.fixturenames:
+        return False
     return {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")
 
 
