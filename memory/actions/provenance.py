@@ -66,11 +66,9 @@ def _inputs_of_status(repository: Repository) -> str:
     if not (layout and files.is_watched_in_full) or listing.is_outdated(repository, files, ()):
         return ""
     settings = config_files.contents(repository.root_path)
-    return (
-        repr((repository.pk, files.version, system.stamp(layout.git_dir / "HEAD"), settings))
-        if settings
-        else ""
-    )
+    # With reftable, HEAD is a placeholder, and the branch is in that folder.
+    branch = [system.stamp(layout.git_dir / name) for name in ("HEAD", "reftable")]
+    return repr((repository.pk, files.version, branch, settings)) if settings else ""
 
 
 def _fetched(repository: Repository) -> Json:
