@@ -12,7 +12,7 @@ from memory.models import Embedding, PendingChange, Record, Repository, SearchBa
 from memory.store import blanking
 from memory.store.discovery import SHELF, private_folder
 from memory.store.secrets import BLANK
-from memory.sync import search_index
+from memory.sync import full_text, search_index
 
 
 def erase(repository: Repository, secrets: Collection[str]) -> list[str]:
@@ -71,7 +71,7 @@ def _erase_from_search() -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             # FTS5 deletes a term by writing it once more, with a mark.
-            cursor.execute("INSERT INTO memory_searchtext (memory_searchtext) VALUES ('rebuild')")
+            full_text.refill_in_sqlite(cursor)
 
 
 def _erase_freed_pages() -> Path | None:

@@ -70,6 +70,10 @@ def remake_in_sqlite(cursor: Any) -> None:
     for part in ("data", "idx", "config"):
         cursor.execute(f"DROP TABLE IF EXISTS memory_searchtext_{part}")
     cursor.execute(_CREATE["sqlite"][0])
+    refill_in_sqlite(cursor)
+
+
+def refill_in_sqlite(cursor: Any) -> None:
     cursor.execute("INSERT INTO memory_searchtext (memory_searchtext) VALUES ('rebuild')")
 
 

@@ -165,7 +165,7 @@ def main() -> None:
 
 
 def _restart_if_ascii() -> None:
-    """In the C locale with UTF-8 mode off, Python would garble every other character of an argument."""
+    """In the C locale with UTF-8 mode off, Python would garble an argument's non-ASCII letters."""
     if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
 

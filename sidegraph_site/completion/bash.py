@@ -1,5 +1,6 @@
 from shlex import quote
 
+from sidegraph_site.completion.cases import filled
 from sidegraph_site.completion.levels import Level
 
 # With no reply, `-o default` offers files. It needs neither bash 4 nor the bash-completion package.
@@ -39,17 +40,7 @@ complete -o default -F _sidegraph sidegraph
 
 
 def script(levels: list[Level]) -> str:
-    return _SCRIPT % {
-        "paths": "|".join(level.path for level in levels if level.path),
-        "levels": "\n".join(map(_level, levels)),
-        "choices": "\n".join(
-            f"            {quote(f'{level.path} {flag.name}')}) "
-            f"words={quote(' '.join(flag.choices))} files= ;;"
-            for level in levels
-            for flag in level.flags
-            if flag.choices
-        ),
-    }
+    return filled(_SCRIPT, levels, _level, lambda choices: f"words={quote(' '.join(choices))} files=")
 
 
 def _level(level: Level) -> str:
@@ -60,4 +51,4 @@ def _level(level: Level) -> str:
         "files": ["1"] * level.takes_files,
     }
     assignments = (f"{name}={quote(' '.join(words))}" for name, words in variables.items() if words)
-    return f"        {quote(level.path)}) {' '.join(assignments)} ;;"
+    return " ".join(assignments)

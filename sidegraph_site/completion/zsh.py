@@ -1,5 +1,6 @@
-from shlex import join, quote
+from shlex import join
 
+from sidegraph_site.completion.cases import filled
 from sidegraph_site.completion.levels import Level
 
 _SCRIPT = """\
@@ -41,16 +42,7 @@ fi
 
 
 def script(levels: list[Level]) -> str:
-    return _SCRIPT % {
-        "paths": "|".join(level.path for level in levels if level.path),
-        "levels": "\n".join(map(_level, levels)),
-        "choices": "\n".join(
-            f"            {quote(f'{level.path} {flag.name}')}) compadd -- {join(flag.choices)} ;;"
-            for level in levels
-            for flag in level.flags
-            if flag.choices
-        ),
-    }
+    return filled(_SCRIPT, levels, _level, lambda choices: f"compadd -- {join(choices)}")
 
 
 def _level(level: Level) -> str:
@@ -60,4 +52,4 @@ def _level(level: Level) -> str:
         "valued": [flag.name for flag in level.flags if flag.takes_value],
     }
     assignments = [f"{name}=({join(words)})" for name, words in arrays.items() if words]
-    return f"        {quote(level.path)}) {'; '.join(assignments + ['files=1'] * level.takes_files)} ;;"
+    return "; ".join(assignments + ["files=1"] * level.takes_files)

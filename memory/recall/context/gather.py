@@ -199,13 +199,17 @@ def _load(
     )
     hits = [
         Hit(
-            loaded[row.key], section, nearness, Place(row.path, row.name), anchors[row.key], evidence[row.key]
+            loaded[row.key],
+            section,
+            nearness,
+            Place(row.path, row.name),
+            anchors[row.key],
+            evidence[row.key],
+            trusted_only=trusted_only,
         )
         for section, nearness, row in chosen
         if row.key in loaded
     ]
-    for hit in hits:
-        hit.trusted_only = trusted_only
     return hits if past else _with_rivals(hits)
 
 

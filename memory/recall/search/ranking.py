@@ -10,6 +10,7 @@ from memory.recall.search import candidates, meaning, question
 from memory.recall.search.scoring import EVERY_WORD, Score, score
 from memory.store.encoding import storable
 from memory.store.layout import ID
+from memory.store.schema import TEXTS
 from memory.sync import search_index
 from memory.sync.tables import among
 
@@ -19,7 +20,6 @@ FLOOR = 0.32
 MEANING, UNRELATED, SAME, FUSED_FLOOR = 0.5, 0.1, 0.7, 0.32
 # Beside a much better answer, a record is noise.
 _SHARE_OF_BEST = 0.4
-_TEXTS = ("title", "choice", "context", "rejected", "consequences")
 
 
 class Ranked(NamedTuple):
@@ -52,7 +52,7 @@ def rank(repository: Repository, query: str, rows: Any, *, by_meaning: bool = Tr
 
 def _by_literal_text(ranking: Ranking, query: str, rows: Any) -> None:
     """The index has no word of a query such as `don't` or `->`."""
-    has_it = Q(*((f"{name}__mentions", query) for name in _TEXTS), _connector=Q.OR)
+    has_it = Q(*((f"{name}__mentions", query) for name in TEXTS), _connector=Q.OR)
     newest = rows.filter(has_it).order_by("-valid_from", "-key").values_list("key", "title")
     found = list(newest[: candidates.MOST + 1])
     ranking.is_cut = len(found) > candidates.MOST
